@@ -1,0 +1,1 @@
+"""Working with text and models. Imports only `model`."""
