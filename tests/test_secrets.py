@@ -146,6 +146,7 @@ ORDINARY = [
     "Pin 13 drives the lamp, so pin numpy to 2.4",
     "password = os.environ['X']",
     "password = getpass()",
+    "derive(password, digest='sha512')",
     "password = base64.b64decode(raw)",
     "docker run -u 1000:1000 tools curl example.com",
     "self.password = new_password",

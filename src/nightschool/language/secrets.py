@@ -127,7 +127,7 @@ _LINK = re.compile(
     r"|(?P<tag>>)(?=[^<\n]{1,200}+</)"
     r"|(?P<said>(?: (?:for|to|on|of|at)(?: [^\s,:=]{1,40}+){1,4}?)?"
     r"(?:(?: is| was|['’]s| should be| will be)(?: now| still| just| actually| (?:set|changed) to)?:?|:| to)\s)"
-    r"""|(?:,(?= \w)| -(?= ))? )[ \t]{0,20}(?:[bfr](?=["']))?(?P<quote>\\{0,7}["'`“‘])?""",
+    r"""|(?:,(?= \w[^\s=)]{0,40}+(?![=),]))| -(?= ))? )[ \t]{0,20}(?:[bfr](?=["']))?(?P<quote>\\{0,7}["'`“‘])?""",
     re.IGNORECASE,
 )
 _FLAG = re.compile(r"--[a-z-]+ [^-]")
