@@ -1,0 +1,1 @@
+"""Plain typed data. Imports nothing else from the package."""

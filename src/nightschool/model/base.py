@@ -1,0 +1,68 @@
+"""The base of every record, and the field types that records share."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Self, TypeVar
+from uuid import uuid4
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from nightschool.model.errors import InvalidInput
+
+T = TypeVar("T")
+Clock = Callable[[], datetime]
+
+
+def _not_naive(value: Any) -> Any:
+    if isinstance(value, datetime) and value.tzinfo is None:
+        raise ValueError("a datetime needs a time zone")
+    return value
+
+
+def _plausible(value: datetime) -> datetime:
+    if not date(1900, 1, 1) <= value.date() < date(3000, 1, 1):
+        raise ValueError("the year must be from 1900 to 2999")
+    return value.astimezone(UTC) if value.tzinfo else value
+
+
+# An ISO string with no offset stays naive here, to be read in the scope's time zone.
+Moment = Annotated[datetime, BeforeValidator(_not_naive), AfterValidator(_plausible)]
+Name = Annotated[str, Field(min_length=1, max_length=1024)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Record(BaseModel):
+    """Immutable data, checked when it is made."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Make one from a caller's values, raising `InvalidInput` for bad ones."""
+        return checked(cls.model_validate, values)
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return self.model_copy(update=changes)
+
+
+def checked(validate: Callable[[Any], T], value: Any, name: str = "value") -> T:
+    """Run a pydantic validator. Its own message quotes the input, which may be a secret, so ours does not."""
+    try:
+        return validate(value)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'][:2])) or name}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()[:3]
+        )
+        raise InvalidInput("; ".join(faults)) from None
+
+
+def moment(value: datetime | str, name: str) -> datetime:
+    return checked(TypeAdapter[datetime](Moment).validate_python, value, name)
+
+
+def new_id() -> str:
+    return uuid4().hex[-15:]  # The last 60 bits of a UUID are all random.

@@ -1,0 +1,103 @@
+"""Memories, the words that they rest on, and the proposals that they begin as."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from nightschool.model.base import Name, Record, Share
+from nightschool.model.scopes import Scope
+
+Kind = Literal[
+    "fact", "preference", "rule", "goal", "commitment", "interest", "procedure", "style",
+    "correction", "playbook", "observation", "decision", "error", "insight", "summary",
+]  # fmt: skip
+Source = Literal[
+    "stated", "direct_correction", "retrospective", "pattern", "outcome", "background_learning", "agent", "import"
+]
+SuggestionType = Literal["memory", "prompt", "skill", "goal", "equivalence", "setting", "question"]
+
+# What the gate has not let through sits beside the memories, so that one look-up finds any duplicate.
+Status = Literal["active", "superseded", "retired", "held", "waiting", "dismissed"]
+LEARNED: tuple[Status, ...] = ("active", "superseded", "retired")
+PENDING: tuple[Status, ...] = ("held", "waiting")
+STATED: tuple[Source, ...] = ("stated", "direct_correction")
+
+MAX_MEMORY_LENGTH = 4000  # Characters. A memory is one fact or lesson, and longer text is a document.
+
+
+class Basis(StrEnum):
+    """What a proposal rests on. With the policy, this decides whether it applies or waits."""
+
+    OWNER = "owner"  # The owner's own call.
+    SAID = "said"  # Plainly said by a person.
+    NOTED = "noted"  # Describes what happened, and changes no behaviour.
+    INFERRED = "inferred"  # Would change behaviour, and nobody said so.
+    UNSURE = "unsure"  # May not be lasting.
+    GUARDED = "guarded"  # Needs the owner under every policy.
+
+
+class Quote(Record):
+    """Words that support a memory. A quote outlives its event when retention removes that."""
+
+    event: str
+    text: str
+    at: datetime
+    scope: str
+    session: str | None = None
+
+
+class Lesson(Record):
+    """What a proposal and a memory have in common."""
+
+    text: Annotated[str, Field(min_length=1, max_length=MAX_MEMORY_LENGTH)]
+    kind: Kind
+    scope: Scope
+    source: Source
+    confidence: Share
+    importance: Annotated[int, Field(ge=1, le=10)] = 5
+    subject: str | None = None
+    key: Name | None = None
+    pinned: bool = False
+    private: bool = False
+    due: datetime | None = None
+
+
+class Proposal(Lesson):
+    """What a learner returns: a change, with its reason and its evidence."""
+
+    basis: Basis
+    reason: str
+    evidence: Annotated[dict[str, str], Field(min_length=1, description="Event ids, each with its supporting words.")]
+    type: SuggestionType = "memory"
+
+
+class Memory(Lesson):
+    """One fact or lesson."""
+
+    id: str
+    status: Status
+    evidence: list[str] = Field(default_factory=list, description="Event ids, oldest first.")
+    reinforced: int = 0
+    at: datetime = Field(description="When it was last said or seen.")
+    valid_from: datetime
+    valid_until: datetime | None = None
+    review_after: datetime | None = None
+    superseded_by: str | None = None
+    rival: str | None = Field(default=None, description="A memory that this one may contradict, until that is settled.")
+
+    def held_at(self, when: datetime) -> bool:
+        """Whether it was in force at that time."""
+        begun = self.status in LEARNED and self.valid_from <= when
+        return begun and (self.valid_until is None or when < self.valid_until)
+
+
+class Why(Record):
+    """A memory with the words that it came from, and the memories before and after it."""
+
+    memory: Memory
+    reason: str | None
+    quotes: list[Quote]
+    replaced: list[Memory]
+    replaced_by: Memory | None

@@ -1,0 +1,1 @@
+"""Turns calls into stored events."""
