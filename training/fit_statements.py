@@ -1,35 +1,102 @@
-"""Fits the statement classifier on the examples in `statements/`."""
+"""Fits the statement classifier on the examples in `statements/`, and prints its cross-validated figures."""
 
+import random
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, features
+from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, cues, features
 from nightschool.language.clauses import clauses
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
+from nightschool.language.statements import SURE, WORTH_ASKING, WORTH_EMBEDDING
 
-texts, rows, labels = [], [], []
-for path in sorted(Path(__file__).with_name("statements").glob("*.tsv")):
-    for line in path.read_text("utf-8").splitlines():
-        label, text = line.split("\t")
-        parts = clauses(text.replace("\\n", "\n"))
-        texts += [part.text for part in parts]
-        rows += features(parts)
-        labels += [LABELS.index(label)] * len(parts)
-words = sparse.lil_array((len(rows), BUCKETS))
-for number, row in enumerate(rows):
-    words[number, row] = 1
-screen = LogisticRegression(C=0.5, max_iter=200).fit(words.tocsr(), labels)
-both = LogisticRegression(C=0.5, max_iter=200).fit(
-    sparse.hstack([words, 5 * Encoder(DEFAULT_MODEL).encode(texts)]).tocsr(), labels
-)
-weights = {
-    "screen": screen.coef_.T,
-    "screen_bias": screen.intercept_,
-    "words": both.coef_.T[:BUCKETS],
-    "meaning": 5 * both.coef_.T[BUCKETS:],
-    "bias": both.intercept_,
-}
-np.savez_compressed(WEIGHTS, **{name: array.astype(np.float16) for name, array in weights.items()})
+SEED = 0
+FOLDS = 5
+INVERSE_PENALTY = 8
+MEANING_SCALE = 0.7  # The sentence vector's weight beside the words, which sets how hard each is penalised.
+ROLE_PLAY_SHARE = 0.04
+STEP = 1 / 32  # Weights are rounded to this, which lets the file compress.
+
+
+class Row(NamedTuple):
+    example: int
+    label: int
+    text: str
+    features: Features
+
+
+def examples() -> list[tuple[str, str]]:
+    paths = sorted(Path(__file__).with_name("statements").glob("*.tsv"))
+    lines = (line.split("\t") for path in paths for line in path.read_text("utf-8").splitlines())
+    return [(label, text.replace("\\n", "\n")) for label, text in lines]
+
+
+def rows(labelled: list[tuple[str, str]]) -> Iterator[Row]:
+    """Each example alone, and again among other sentences, since people seldom state a fact and nothing else."""
+    pick = random.Random(SEED)
+    split = [(label, parts) for label, text in labelled if (parts := clauses(text))]
+    singles = [(parts[0], cues(parts[0])) for _, parts in split if len(parts) == 1]
+    set_ups = [clause for clause, marks in singles if "unreal" in marks]
+    anything = [clause for clause, marks in singles if "unreal" not in marks]
+    chatter = [clause for clause, marks in singles if not marks & {"unreal", "task", "specifies", "once"}]
+    for number, (label, parts) in enumerate(split):
+        # Beside a task, an instruction with no word like "always" is a detail of that task.
+        pool = chatter if label == "rule" and "standing" not in cues(parts[0]) else anything
+        settings = [(label, [], [])]
+        if len(parts) == 1:
+            settings.append((label, pick.sample(pool, pick.randint(0, 2)), pick.sample(pool, pick.randint(1, 2))))
+        if label in ("fact", "preference", "rule", "goal") and pick.random() < ROLE_PLAY_SHARE:
+            settings.append(("none", [pick.choice(set_ups)], []))
+        for name, before, after in settings:
+            for clause, row in zip(parts, features([*before, *parts, *after])[len(before) :], strict=False):
+                if len(parts) == 1 or name == "none" or not cues(clause) & {"question", "task"}:
+                    yield Row(number, LABELS.index(name), clause.text, row)
+
+
+def matrix(table: list[Row]) -> sparse.csr_array:
+    cells = [(value, number, bucket) for number, row in enumerate(table) for bucket, value in row.features.items()]
+    values, *places = zip(*cells, strict=True)
+    return sparse.csr_array((values, places), shape=(len(table), BUCKETS))
+
+
+def report(name: str, chances: np.ndarray, labels: np.ndarray, thresholds: set[float]) -> None:
+    print(f"\n{name}: the share of each label that passes\n     ", *(f"{label:>10}" for label in LABELS))
+    for threshold in sorted(thresholds):
+        shares = (np.mean(chances[labels == label] >= threshold) for label in range(len(LABELS)))
+        print(f"{threshold:5.2f}", *(f"{share:10.3f}" for share in shares))
+
+
+def main() -> None:
+    table = list(rows(examples()))
+    labels, groups = np.array([row.label for row in table]), [row.example for row in table]
+    texts, places = np.unique([row.text for row in table], return_inverse=True)
+    words = matrix(table)
+    both = sparse.hstack([words, MEANING_SCALE * Encoder(DEFAULT_MODEL).encode(texts.tolist())[places]], format="csr")
+    screen, full = (LogisticRegression(C=INVERSE_PENALTY, max_iter=500) for _ in range(2))
+
+    folds = {"cv": GroupKFold(FOLDS, shuffle=True, random_state=SEED), "groups": groups, "method": "predict_proba"}
+    screened = cross_val_predict(screen, words, labels > 0, **folds)[:, 1]
+    judged = (1 - cross_val_predict(full, both, labels, **folds)[:, 0]) * (screened >= WORTH_EMBEDDING)
+    report("Words alone", screened, labels, {0.05, 0.1, 0.15, 0.2, WORTH_EMBEDDING})
+    report("Words and meaning", judged, labels, {0.4, 0.5, 0.6, 0.7, 0.8, 0.9, WORTH_ASKING, SURE})
+
+    screen.fit(words, labels > 0)
+    full.fit(both, labels)
+    weights = {
+        "screen": screen.coef_.T,
+        "screen_bias": screen.intercept_,
+        "words": full.coef_.T[:BUCKETS],
+        "meaning": MEANING_SCALE * full.coef_.T[BUCKETS:],
+        "bias": full.intercept_,
+    }
+    rounded = {name: (np.round(array / STEP) * STEP).astype(np.float16) for name, array in weights.items()}
+    np.savez_compressed(WEIGHTS, **rounded)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,7 +2,8 @@
 
 import re
 
-from nightschool.language.own_words import mask_quotations, own_words
+from nightschool.language.own_words import own_words
+from nightschool.language.pasted import mask_quotations
 
 _OPENING = 600  # People correct first and explain afterwards.
 _START = r"^\W*(?:(?:ok|okay|hm+|um+|uh+|ugh|wait|but|and|sorry|please|hey|oh|actually|well|no|again)\W+){0,3}"
