@@ -8,7 +8,9 @@ from typing import Any
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
+_ROLES = {"human": "user", "developer": "system", "function": "tool"} | dict.fromkeys(
+    ("ai", "bot", "model"), "assistant"
+)
 _TEXTS = ("text", "input_text", "output_text")
 _CALLS = ("tool_use", "server_tool_use", "function_call", "custom_tool_call")
 _RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
@@ -56,9 +58,9 @@ def _blocks(content: Any) -> list[Mapping[str, Any]]:
 
 
 def _text(content: Any) -> str:
-    return "\n".join(
-        str(block["text"]) for block in _blocks(content) if block.get("text") and block.get("type", "text") in _TEXTS
-    )
+    texts = (block.get("text") for block in _blocks(content) if block.get("type", "text") in _TEXTS)
+    # The Assistants API wraps each text, to put annotations beside it.
+    return "\n".join(str(text.get("value", "") if isinstance(text, Mapping) else text) for text in texts if text)
 
 
 def _call(call: Mapping[str, Any]) -> dict[str, Any]:
