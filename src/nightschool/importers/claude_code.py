@@ -34,22 +34,21 @@ def read(source: Source) -> Iterator[Found | Problem]:
             return []
         # A fork begins with a copy of another session, which should not count twice.
         thread.session = (line.get("forkedFrom") or line).get("sessionId") or thread.session
-        return thread.read(message, time=line.get("timestamp"), id=uuid and f"claude-code:{thread.session}:{uuid}")
+        id = f"claude-code:{thread.session}:{uuid}" if uuid else None
+        return thread.read(message, time=line.get("timestamp"), id=id)
 
     yield from source.convert(drafts)
 
 
 def _message(line: Json) -> Json | None:
     """What the user, the agent or a tool said in this line, if anything."""
-    role: str | None = line["type"]
-    if role == "attachment" and line["attachment"].get("type") == "queued_command":  # Typed while the agent worked.
-        line = line | line["attachment"]
-        role = "user" if line.get("commandMode", "prompt") == "prompt" else None
-        content = line["prompt"]
-    elif role in ("user", "assistant"):
-        content = line["message"]["content"]
-    if role not in ("user", "assistant") or any(map(line.get, _NOT_SAID)):
+    queued = line.get("attachment") or {}
+    if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
+        # Typed while the agent worked.
+        line = line | queued | {"type": "user", "message": {"content": queued["prompt"]}}
+    if (role := line["type"]) not in ("user", "assistant") or any(map(line.get, _NOT_SAID)):
         return None
+    content = line["message"]["content"]
     if role == "assistant":
         return None if line["message"].get("model") == "<synthetic>" else {"role": role, "content": content}
     origin = line.get("origin") or "human"
@@ -69,7 +68,7 @@ def _rewound(lines: Iterable[Json]) -> set[str]:
     prompts: dict[str, str] = {}
     for line in lines:
         with suppress(*MISSHAPEN):  # It is reported when the lines are converted.
-            uuid, parent = line["uuid"], line.get("parentUuid") or line.get("logicalParentUuid")
+            uuid, parent = line["uuid"], line.get("parentUuid") or line.get("logicalParentUuid") or ""
             if not parent or uuid in parents or line.get("isSidechain"):
                 continue
             point, message = points.get(parent, parent), _message(line)

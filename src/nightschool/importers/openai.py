@@ -66,7 +66,8 @@ def _opening(messages: Iterable[Json], time: str | None = None) -> str:
     """A session's name, made from its first prompt: that stays when the file is moved or the conversation goes on."""
     opening = list(islice(filter(_is_message, messages), _OPENING)) or [{}]
     prompt = next((message for message in opening if message.get("role") in ("user", "human", "contact")), opening[0])
-    return f"chat-{digest(first(prompt, 'content', 'text'), first_time([first(prompt, *_TIMES), time]))}"
+    at = first_time([first(prompt, *_TIMES), time])
+    return f"chat-{digest(first(prompt, 'content', 'text'), at)}"
 
 
 def _conversation(chat: Json, openings: Counter[str]) -> Iterator[Outcome]:
@@ -83,7 +84,7 @@ def _conversation(chat: Json, openings: Counter[str]) -> Iterator[Outcome]:
     def drafts(message: Json) -> Iterable[Outcome]:
         name = str(first(message, *_SESSIONS) or session)
         thread = threads.setdefault(name, Thread(name, start, first(chat, "scope")))
-        # The message's id may be no more than its number in this conversation, so it is only a part of ours.
+        # The message's id may be no more than its number in this conversation, so it gets a new one.
         return thread.read(message, time=first(message, *_TIMES))
 
     for message in messages:

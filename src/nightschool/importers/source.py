@@ -13,7 +13,6 @@ from nightschool.model.events import Draft
 from nightschool.model.results import Problem
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
-MAX_DEPTH = 64  # Tool arguments and metadata are walked recursively when they are redacted and stored.
 HEAD = 1 << 16  # Characters that show whether a file is text, and how its records are laid out.
 
 # What reading raises when a field is missing or has another type than the format gives it.
@@ -85,10 +84,7 @@ class Source:
 def attempt(read: Callable[..., Iterable[Outcome]], *arguments: Any) -> Iterator[Outcome]:
     """What `read` gives, and then its error if it has one. Only our own errors are sure to quote no content."""
     try:
-        for outcome in read(*arguments):
-            if isinstance(outcome, Draft) and (_too_deep(outcome.data) or _too_deep(outcome.metadata)):
-                outcome = InvalidInput(f"the record is nested more than {MAX_DEPTH} levels deep")
-            yield outcome
+        yield from read(*arguments)
     except InvalidInput as error:
         yield error
     except MISSHAPEN:
@@ -107,9 +103,3 @@ def _unwrapped(value: Any) -> list[Any] | None:
     if isinstance(value, dict) and value.keys().isdisjoint({"role", "type", "messages", "mapping", "chat_messages"}):
         return next((value[name] for name in LISTS if isinstance(value.get(name), list)), None)
     return None
-
-
-def _too_deep(value: Any, room: int = MAX_DEPTH) -> bool:
-    if not value or not isinstance(value, dict | list):
-        return False
-    return not room or any(_too_deep(item, room - 1) for item in (value.values() if isinstance(value, dict) else value))

@@ -13,21 +13,6 @@ from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 from nightschool.record.messages import read_message
 
-# What a message is known by. Other fields, such as ratings and token counts, may change between two exports.
-_IDENTITY = (
-    "id",
-    "role",
-    "speaker",
-    "name",
-    "scope",
-    "content",
-    "text",
-    "tool_calls",
-    "call_id",
-    "arguments",
-    "output",
-)
-
 
 def digest(*values: Any) -> str:
     """A short name for some JSON values, whatever their spelling in the file."""
@@ -63,18 +48,19 @@ class Thread:
     _span: tuple[str, str] | None = None
 
     def read(self, message: Json, *, time: Any = None, id: Any = None) -> list[Draft]:
-        """The drafts for a message in OpenAI's or Anthropic's shape, under `id` or under one made from its content."""
+        """The drafts for a message in OpenAI's or Anthropic's shape, under `id` or under ids made from its content."""
         own = read_time(time)
-        place = {"id": self._name(message, own) if id is None else id, "at": own or self.at, "session": self.session}
-        drafts = read_message(message | place, scope=self.scope)
+        drafts = read_message(message | {"id": id, "at": own or self.at, "session": self.session}, scope=self.scope)
         self.at = own or self.at
-        return drafts
+        if id is not None:
+            return drafts
+        return [draft.but(id=self._name(draft, own)) for draft in drafts]
 
-    def _name(self, message: Json, at: str | None) -> str:
+    def _name(self, draft: Draft, at: str | None) -> str:
         """A time outside those seen so far sets a message apart. Any other is known by the message that it follows."""
         if at and not (self._span and self._span[0] <= at <= self._span[1]):
             times = (at, *(self._span or ()))
             self._previous, self._span = None, (min(times), max(times))
-        said = {name: message[name] for name in _IDENTITY if message.get(name)}
-        self._previous = digest(self.session, self.scope, self._previous, at, said)
+        said = (draft.role, draft.speaker, draft.text, draft.data)
+        self._previous = digest(draft.scope, draft.session, self._previous, at, said)
         return self._previous

@@ -24,12 +24,17 @@ def read_time(value: Any) -> str | None:
         while seconds >= _LATEST_SECOND:
             seconds /= 1000
         return datetime.fromtimestamp(seconds, UTC).isoformat()
-    with suppress(ValueError):
-        return datetime.fromisoformat(text).isoformat()
+    with suppress(ValueError, OverflowError):
+        return _spell(datetime.fromisoformat(text))
     readings = _readings(text) if len(text) <= _LONGEST else set()
     if len(readings) != 1:
         raise InvalidInput(f"{'the date is ambiguous' if readings else 'the time is not readable'}: {_ADVICE}")
     return min(readings)
+
+
+def _spell(at: datetime) -> str:
+    """One spelling for each moment, since ids are made from it."""
+    return (at.astimezone(UTC) if at.tzinfo else at).isoformat()
 
 
 @lru_cache(maxsize=256)
@@ -42,4 +47,4 @@ def _readings(text: str) -> set[str]:
     orders = ("YMD",) if re.match(r"\d{4}", text) else ("DMY", "MDY")
     settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
     dates = (dateparser.parse(text, languages=["en"], settings=settings | {"DATE_ORDER": order}) for order in orders)
-    return {date.isoformat() for date in dates if date}
+    return {_spell(date) for date in dates if date}
