@@ -11,45 +11,73 @@ def _groups(text: str) -> list[list[str]]:
     return [group.split() for group in text.split(",")]
 
 
+CONTRACTIONS = {
+    r"\bcan'?t\b": "can not",
+    r"\bwon't\b": "will not",
+    r"\b(do|does|did|is|are|was|has|have|should|would|must)n'?t\b": r"\1 not",
+    r"\bi'?m\b": "i am",
+    r"'re\b": " are",
+    r"'ve\b|(?<=\bi)ve\b": " have",
+    r"'ll\b": " will",
+    r"'d\b": " would",
+    r"\b(it|that|there)'?s\b(?<!its)|\b(he|she|name)'s\b": r"\1\2 is",
+    r"'s(?= (?:an?|the|my|our|in|on|at|not|now|called)\b)": " is",
+}
 # Phrases become one word, so that they compare as one.
 PHRASES = {
-    r"can ?not (?:stand|bear|abide)|hates?|dislikes?|detests?|loathes?|despises?": "not like",
+    r"i (?:want|need|would like) you to": "always",
+    r"make sure(?: to| that| you)?|be sure to|(?:do not forget|remember) to": "always",
+    r"can ?not (?:stand|bear|abide)|(?:hate|dislike|detest|loathe)s?": "not like",
+    r"ha(?:ve|s) an? (?:\w+ )?aversion to": "not like",
     r"(?:am|is|are) (not )?(?:a )?(?:big |huge )?(?:fan of|into|keen on|fond of)": r"\1like",
-    r"(?:have|has) an? (\w+) allergy|(?:have|has) an allergy to (\w+)": r"is allergic to \1\2",
-    r"(?:have|has) got": "have",
+    r"(?:prefer|would rather) not(?: to)?|can ?not(?= eat| drink)|non(?=[ -]\w)-?|leave out|steer clear of": "not ",
+    r"would (?:like|love)": "want",
+    r"(i|we) should": r"\1 ought",
+    r"not (?:all|always|every|only)": "partly",
+    r"ha(?:ve|s) an? (\w+) allergy|ha(?:ve|s) an allergy to (\w+)": r"is allergic to \1\2",
+    r"ha(?:ve|s) a (?:fear|phobia) of": "is afraid of",
+    r"ha(?:ve|s) got|owns?(?= an?\b)": "have",
+    r"(?:have|has|needs?) to": "must",
     r"(?:am|is|are) fluent in": "speak",
+    r"(?:am|is|are) (?:in charge of|responsible for)|looks? after|takes? care of": "handles",
+    r"comes? from|(?:am|is|are) originally from": "is from",
     r"(?:do|does) not eat meat$": "is vegetarian",
     r"(?:is|are) (?:banned|forbidden|not allowed|not permitted|off limits)": "is not",
     r"(?:am|is|are) closed": "is not open",
-    r"make sure(?: to| that)?|be sure to|(?:do not forget|remember) to|i (?:want|need|would like) you to": "always",
+    r"^my home is": "i live",
+    r"^i report to": "my manager is",
     r"check with me|ask me|get my (?:ok|okay|permission)": "ask",
-    r"(?:my) sign[ -]off": "my approval",
+    r"my sign[ -]off": "my approval",
     r"sign(?:s|ing)?[ -]off": "sign",
     r"bring up|talk about": "mention",
+    r"(?:get|wake)s? up": "wake",
     r"from home": "remotely",
-    r"no more than|at most|up to(?= \d+ \w)|less than|fewer than": "under",
-    r"(time|vs|github|google|bullet|full|part)[ -](zone|code|actions|cloud|points?|time)": r"\1\2",
-    r"(?:e-?mail) address|e-mail": "email",
+    r"in depth|in detail": "detailed",
+    r"by trade|for a living|as a rule|by default|at all times|at all$": "",
+    r"no more than|at most|less than|fewer than": "under",
+    r"(time|vs|github|google|bullet|full|part|left|right)[ -](zone|code|actions|cloud|points?|time|handed)": r"\1\2",
+    r"e-?mail address|e-mail": "email",
     r"(?:phone|mobile|cell|telephone) number|(?<=my )number(?= is)": "phone",
-}
-NUMBER_FORMS = {
-    r"(\d) ?([ap])\.?m\b\.?": r"\1\2m",
-    r"(\d) in the morning": r"\1am",
-    r"(\d) in the (?:afternoon|evening)": r"\1pm",
-    r"(\d+)(?:st|nd|rd|th)\b": r"\1",
+    r"(\d+)(?:st|nd|rd|th)": r"\1",
+    r"(\d\d?(?::\d\d)?) ?([ap])\.?m\b\.?": r"\1\2m",
+    r"(\d\d?(?::\d\d)?) in the morning": r"\1am",
+    r"(\d\d?(?::\d\d)?) in the (?:afternoon|evening)": r"\1pm",
 }
 
 _SYNONYMS = _groups(
-    """like love enjoy adore prefer favour favor, short brief concise succinct terse, long lengthy verbose,
-    reply answer response respond, detailed thorough, casual informal relaxed, child children kid, mother mum mom,
-    father dad, manager boss supervisor, customer client, employee staff, need require, big large, begin start,
-    price pricing, delete remove, favourite favorite fave fav, colour color, cycle bike bicycle, film movie,
-    postgres postgresql, javascript js, typescript ts, kubernetes k8s, repo repository, doc documentation,
-    database db, production prod, indent indentation, bullet bulletpoint, flat apartment, holiday vacation,
-    approve approval, shop store, buy purchase, doctor gp physician, under below, over above, each every per,
-    simple plain, picture photo image, british uk, remote remotely, apologise apologize apology, hint annotation,
-    $ dollar usd, € euro eur, £ gbp, % percent, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine,
-    1 one, 10 ten, 11 eleven, 12 twelve, 15 fifteen, 20 twenty, 30 thirty, 40 forty, 50 fifty, 60 sixty"""
+    """like love enjoy adore prefer, short brief concise succinct terse, long lengthy verbose wordy, reply answer
+    response respond, detailed thorough, casual informal relaxed, child children kid, mother mum mom, father dad,
+    manager boss supervisor, customer client, employee staff, need require, big large, small little, begin start, close
+    shut, price pricing, delete remove, favourite favorite fave fav, colour color, bike bicycle cycle, film movie,
+    postgres postgresql, javascript js, typescript ts, kubernetes k8s, repo repository, doc documentation, database db,
+    production prod, indent indentation, bullet bulletpoint, flat apartment, holiday vacation, approve approval, shop
+    store, buy purchase, doctor gp physician, under below, over above, each every per, simple plain simply, picture
+    photo, remote remotely, apologise apologize apology, hint annotation, fast quick, afraid scared terrified
+    frightened, explain explanation, about around roughly approximately, phone call ring, directly straight, app
+    application, deploy deployment, config configuration, char character, wife missus, $ dollar usd, € euro eur, £ gbp,
+    % percent, kg kilo kilogram, km kilometre kilometer, minute min, hour hr, 1 one once, 2 two twice, 3 three, 4 four,
+    5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven, 12 twelve dozen, 15 fifteen, 20 twenty, 30 thirty, 40
+    forty, 50 fifty, 60 sixty, 100 hundred"""
 )
 _CANONICAL = {stem(word): stem(group[0]) for group in _SYNONYMS for word in group}
 
@@ -65,11 +93,25 @@ def _terms(text: str) -> frozenset[str]:
 
 # Words whose absence changes no meaning. Unlike search's stop words, these leave "before", "only" and "was" alone.
 EMPTY = _words(
-    """a an the i me my we us our you your it its their them am is are be been being do does has have to of in on at
-    as by for with and that this these those always ever all any please really very so quite just too also should must
+    """a an the i me my we us our you your it its their am is are be been being do does has have to of in on at
+    as by for with and that this these those always ever all any please really very so quite just also should must
     shall use uses using used keep keeps stay stays make give add include put cost costs there when whenever if would
     currently still definitely absolutely totally strongly both though thanks"""
 )
+# Words that say little, and that a rewording adds or drops freely: "the app is built with Django", "it uses Django".
+VAGUE = _terms(
+    """go get written built based show schedule come thing stuff anything something way each whole entire kind sort
+    type style format unit tone"""
+)
+# Empty words that still tell statements apart when they stand before the same term: "work for Ana", "work with Ana".
+LINKS = {
+    word: (role, alike.split("/")[0])
+    for role, line in enumerate(
+        ("to for with by in/on/at", "my/our your their", "am/is/are have/has/keep use/uses/add/include make")
+    )
+    for alike in line.split()
+    for word in alike.split("/")
+}
 # Where these appear, the same words in another order mean something else.
 DIRECTED = _words("to from into before after than then over under by if when unless until")
 
@@ -81,7 +123,9 @@ VERBS = _terms(
     include indent join keep know lead learn leave let like live look make manage meet mention merge move need offer
     open own pay play post push put quit quote read remind reply report review run say schedule sell send serve set
     share ship show sign skip sleep smoke speak stay stick stop study suggest support swim switch take talk teach tell
-    track train translate travel treat try turn use visit wake walk want watch wear weigh work write be"""
+    track train translate travel treat try turn use visit wake walk want watch wear weigh work write be prefer
+    love enjoy hate dislike cite confirm default escalate log match name pick recommend refer remove respond return save
+    spell summarise summarize test update validate wait warn wrap bake dance paint sing rent"""
 )
 PAST = _words(
     """was were had did went got made took ran bought sold left met saw wrote built won lost ate drank gave grew came
@@ -90,40 +134,40 @@ PAST = _words(
 # One can do these to many things at once, so a second object says nothing against the first.
 MANY_VALUED = _terms(
     """like speak play own know visit want need learn study eat drink read watch collect sell offer accept support
-    ship deliver serve teach handle cover allergic interested take attend wear buy bought met saw went friend remind
+    ship deliver serve teach cover allergic interested take attend wear buy bought met saw went friend remind
     grow cook stock contain depend"""
 )
+WISHES = _terms("like want")
 # One has one of these at a time.
 ONE_OF = _terms(
     """favourite name address phone email birthday timezone pronouns manager doctor dentist landlord accountant wife
     husband partner girlfriend boyfriend employer budget rent salary deadline limit rate price default main primary
-    preferred current minimum maximum ceo owner capital version title size weight height"""
+    preferred current minimum maximum ceo owner capital version title database editor size weight height"""
 )
 SEVERAL_OF = _terms(
     """friend sister brother son daughter child cousin aunt uncle colleague coworker neighbour neighbor customer
     student patient supplier hobby goal member employee dog cat pet roommate flatmate teammate"""
 )
-# A number after one of these says which thing is meant, not how much of it there is.
-LABELS = _terms("ticket order issue invoice pr bug item number note fact task case chapter step room # no id")
 
 # Choices that exclude each other.
 _OPPOSITES = _groups(
-    """tabs spaces, short long detailed, formal casual, metric imperial, celsius fahrenheit, british american,
-    dark light, single double, camelcase snake_case kebab-case pascalcase, window aisle, npm pnpm yarn bun,
-    $ € £, fulltime parttime, enabled disabled, public private, monthly annual weekly daily quarterly yearly"""
+    """tabs spaces, short long detailed, formal casual, metric imperial, celsius fahrenheit, british american, dark
+    light, single double, beginner intermediate expert, junior senior, camelcase snake_case kebab-case pascalcase,
+    window aisle, npm pnpm yarn bun, $ € £, fulltime parttime, enabled disabled, public private, monthly annual weekly
+    daily quarterly yearly"""
 )
 DAYS = "monday tuesday wednesday thursday friday saturday sunday weekday weekend"
 MONTHS = "january february march april june july august september october november december"
 LANGUAGES = """english french german spanish italian portuguese dutch polish russian swedish danish norwegian finnish
     greek turkish arabic hebrew hindi urdu chinese mandarin japanese korean thai vietnamese welsh czech"""
-_TOOLS = """postgres mysql sqlite mongodb mariadb dynamodb oracle, jest vitest mocha, pytest unittest,
-    pip poetry uv conda pipenv, webpack vite rollup esbuild, react vue angular svelte, django flask fastapi rails,
-    python java javascript typescript rust golang ruby kotlin php swift scala, aws azure gcp googlecloud heroku vercel
-    netlify fly hetzner render, github gitlab bitbucket, jenkins circleci githubactions travis, jira linear trello
-    asana, slack teams discord, zoom meet, vim neovim emacs vscode intellij pycharm zed cursor, linux windows macos mac
-    ubuntu debian fedora, iphone android pixel ios, chrome firefox safari, stripe paypal square adyen,
-    quickbooks xero, salesforce hubspot pipedrive, notion obsidian evernote confluence, figma sketch, bash zsh fish,
-    shopify woocommerce wix squarespace wordpress, docker podman kubernetes, rest graphql grpc, gmail outlook"""
+_TOOLS = """postgres mysql sqlite mongodb mariadb dynamodb oracle, jest vitest mocha, pytest unittest, pip poetry uv
+    conda pipenv, webpack vite rollup esbuild, react vue angular svelte, django flask fastapi rails, python java
+    javascript typescript rust golang ruby kotlin php swift scala, aws azure gcp googlecloud heroku vercel netlify fly
+    hetzner render, github gitlab bitbucket, jenkins circleci githubactions travis, jira linear trello asana, slack
+    teams discord, zoom meet, vim neovim emacs vscode intellij pycharm zed cursor, linux windows macos mac ubuntu
+    debian fedora, iphone android pixel ios, chrome firefox safari, stripe paypal square adyen, node deno, quickbooks
+    xero, salesforce hubspot pipedrive, notion obsidian evernote confluence, figma sketch, bash zsh fish, shopify
+    woocommerce wix squarespace wordpress, docker podman kubernetes, rest graphql grpc, gmail outlook"""
 # Things of one sort: either may go with the other, or take its place.
 _SORTS = _groups(
     f"""{DAYS}, {MONTHS}, {LANGUAGES}, {_TOOLS}, morning afternoon evening night, email text phone whatsapp sms,
@@ -132,6 +176,18 @@ _SORTS = _groups(
 SORT = {term(word): group[0] for group in _SORTS + _OPPOSITES for word in group}
 EXCLUSIVE = frozenset(group[0] for group in _OPPOSITES)
 TOOLS = _terms(_TOOLS.replace(",", "") + " npm pnpm yarn bun")
+TIMES = frozenset(("monday", "january", "morning", "monthly"))  # The sorts that say when.
+NUMBER = "number"
+
+
+def is_number(term: str) -> bool:
+    return term.lstrip("-")[:1].isdigit()
+
+
+def sort_of(term: str) -> str | None:
+    """The sort of thing that a term names, known by its first member."""
+    return NUMBER if is_number(term) else SORT.get(term)
+
 
 JOBS = """teacher nurse doctor engineer developer programmer designer manager analyst lawyer accountant chef plumber
     electrician carpenter mechanic driver scientist researcher professor lecturer consultant architect pharmacist
@@ -146,16 +202,20 @@ REGIONS = _terms(
     sweden switzerland thailand turkey uk ukraine usa vietnam wales zealand alberta arizona california colorado florida
     georgia illinois massachusetts michigan ohio ontario oregon quebec texas virginia yorkshire bavaria"""
 )
+NAMES_LIKE_ADJECTIVES = _words("gillian lillian cillian florian sebastian maximilian therese mohammed mohamed mildred")
 # What follows "I'm" or "call me" without being a name.
 NOT_NAMES = _words(
     f"""{DAYS} {LANGUAGES} {JOBS} irish british scottish american canadian mexican indian african asian european
-    kenyan swiss cuban iraqi iranian israeli saudi pakistani filipino filipina latino latina hispanic arab kiwi aussie
-    korean syrian chilean moroccan jamaican haitian afghan somali nepali bengali punjabi tamil kurdish german texan
-    black white native jewish muslim christian catholic hindu sikh mormon orthodox protestant baptist quaker deaf blind
-    gay queer trans bi vegan aries taurus gemini cancer virgo libra scorpio pisces capricorn aquarius type head team
-    tired sorry fine ok okay good great happy sad busy done ready back here home new late sick ill free sure bored
-    hungry stuck lost single old crazy lazy cheap picky paranoid stupid naive silly weird old-fashioned anything
-    anytime asap later soon tomorrow today tonight now then first once twice again instead only directly right early
-    next every out up maybe sometime daily weekly names nothing whatever what after before about around from not
-    urgent required missing unknown wrong misspelled spelled spelt hard long short common unusual private"""
+    brazilian nigerian australian egyptian colombian peruvian ukrainian romanian hungarian belgian austrian indonesian
+    malaysian ghanaian ethiopian lebanese persian kenyan swiss cuban iraqi iranian israeli saudi pakistani filipino
+    filipina latino latina hispanic arab kiwi aussie syrian chilean moroccan jamaican haitian afghan somali nepali
+    bengali punjabi tamil kurdish texan black white native jewish muslim christian catholic hindu sikh mormon orthodox
+    protestant baptist quaker deaf blind gay queer trans bi vegan aries taurus gemini cancer virgo libra scorpio pisces
+    capricorn aquarius type head team tired sorry fine ok okay good great happy sad busy done ready back here home new
+    late sick ill free sure bored hungry stuck lost single old crazy lazy cheap picky paranoid stupid naive silly weird
+    old-fashioned anything anytime asap later soon tomorrow today tonight now then first once twice again instead only
+    directly right early next every out up maybe sometime daily weekly names nothing whatever what after before about
+    around from not they he she him her them train bus car bike foot taxi tube adhd autistic urgent required missing
+    unknown wrong misspelled spelled spelt hard long short common unusual private"""
 )
+DESCRIPTIONS = frozenset(map(term, NOT_NAMES))

@@ -7,16 +7,17 @@ or replaces: it can only raise a question, or cast doubt on a replacement.
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
-from nightschool.language.claim_words import EXCLUSIVE, LABELS, MANY_VALUED, ONE_OF, REGIONS, SEVERAL_OF, SORT
-from nightschool.language.claims import Claim, read_claims
+from nightschool.language import claim_words as words
+from nightschool.language.claim_words import EXCLUSIVE, LINKS, NUMBER, TIMES, VAGUE, WISHES, is_number, sort_of
+from nightschool.language.claims import TEAM, Claim, read_claims
 from nightschool.language.words import wording
 
 UNRELATED = 0.2  # Below this cosine, a clash is more likely a misreading: "I moved to Figma", "I live in Rome".
-RELATED = 0.5  # From here, a statement that announces a change may well be about the other.
-CLOSE = 0.75  # From here, two statements have one topic, and a difference of polarity or number is worth a question.
-NUMBER = "number"
+REWORDED = 0.6  # From this cosine, a difference in vague words alone is a rewording.
+BRIEF = 5  # In terms. Longer statements are alike whenever they share a topic.
 
 
 class Relation(Enum):
@@ -37,7 +38,10 @@ class Pair(NamedTuple):
     came: frozenset[str]
     """The terms that only the new claim has."""
     gone: frozenset[str]
+    shared: frozenset[str]
     similarity: float
+    whole: bool
+    """Whether each claim is its whole statement, and so what the similarity describes."""
 
     def either(self, cue: str) -> bool:
         return cue in self.new.cues or cue in self.old.cues
@@ -50,8 +54,21 @@ class Pair(NamedTuple):
         return "changed" in self.new.cues
 
     @property
-    def shared(self) -> frozenset[str]:
-        return self.new.terms - self.came
+    def many_valued(self) -> bool:
+        """Whether both have the same verb, of those that take many objects at once."""
+        verbs = words.MANY_VALUED.intersection(self.new.value[:1], self.old.value[:1])
+        return bool(verbs or "possession" in self.new.cues & self.old.cues) and not self.either("unique")
+
+    @property
+    def rivals(self) -> set[str]:
+        """The sorts of which each claim names a different member."""
+        return {sort for term in self.came if (sort := sort_of(term))} & set(map(sort_of, self.gone))
+
+    @property
+    def other_occasion(self) -> bool:
+        """Whether each holds on its own condition: "for Go", "for Python"."""
+        new, old = self.new.conditions, self.old.conditions
+        return bool(new & self.came and old & self.gone)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -60,31 +77,47 @@ def relate(new: str, old: str, similarity: float) -> Relation:
     if wording(new) == wording(old):
         return SAME
     news, olds = read_claims(new), read_claims(old)
-    found = [{_compare(Pair(a, b, a.terms - b.terms, b.terms - a.terms, similarity)) for b in olds} for a in news]
-    if all(SAME in relations for relations in found):
+    found = [{_compare(a, b, similarity, len(news + olds) == 2) for b in olds} for a in news]
+    # A condition in one clause may govern the rest, which then say less than they would alone.
+    governed = len(olds) > len(news) and any(claim.conditions for claim in olds)
+    if not governed and all(SAME in relations for relations in found):
         return SAME
-    relations = set().union(*found)
-    if REPLACES in relations:
+    if any(REPLACES in relations for relations in found):
         # The loser goes whole, so it must say nothing else. One that announces a change is not the loser.
         losers = [olds] if any("changed" in claim.cues for claim in news) else [olds, news]
         says_more = any(len(claims) > 1 or "listed" in claims[0].cues for claims in losers)
         return UNSURE if says_more or 0 < similarity < UNRELATED else REPLACES
-    return UNSURE if UNSURE in relations else BOTH
+    return UNSURE if any(UNSURE in relations for relations in found) else BOTH
 
 
-def _compare(pair: Pair) -> Relation:
+def _compare(new: Claim, old: Claim, similarity: float, whole: bool) -> Relation:
+    a, b = new.terms, old.terms
+    if new.about == old.about:  # A word of the subject may come again in the value.
+        a, b = new.conditions.union(new.value), old.conditions.union(old.value)
+    pair = Pair(new, old, a - b, b - a, new.terms & old.terms, similarity, whole)
     relation = next(filter(None, (rule(pair) for rule in _RULES)), BOTH)
-    if relation is REPLACES and (pair.either("temporary") or not _one_subject(pair)):
-        return UNSURE
-    return relation
+    return UNSURE if relation is REPLACES and (pair.either("tentative") or not _one_subject(pair)) else relation
 
 
-def _one_subject(pair: Pair) -> bool:
-    """Whether both are surely about the same thing. An instruction may be about whatever it mentions."""
+def _repeated(pair: Pair) -> Relation | None:
+    """The same terms in the same roles, or less of an address."""
     new, old = pair.new, pair.old
-    if pair.either("instruction"):
-        return new.about <= old.terms and old.about <= new.terms
-    return new.about == old.about and (bool(new.about) or new.subject == old.subject)
+    slack = VAGUE if pair.similarity >= REWORDED and not (pair.came & VAGUE and pair.gone & VAGUE) else frozenset()
+    if pair.differ("instruction") and not pair.either("denied"):  # To say that you like a thing is to ask for it.
+        slack |= WISHES
+    less_detail = (
+        new.slot == "location"
+        and not old.conditions
+        and not pair.either("denied")
+        and new.value == old.value[: len(new.value)]
+    )
+    if pair.came - slack or (pair.gone - slack and not less_detail) or new.rejected - old.rejected:
+        return None
+    if new.slot != old.slot or not pair.shared or not _one_subject(pair) or new.cues & {"dated", "ended"}:
+        return None
+    if any(map(pair.differ, ("denied", "past", "tentative"))) or _roles_differ(pair):
+        return None
+    return SAME
 
 
 def _other_subject(pair: Pair) -> Relation | None:
@@ -92,58 +125,45 @@ def _other_subject(pair: Pair) -> Relation | None:
     new, old = pair.new, pair.old
     if new.about <= old.terms and old.about <= new.terms:
         return None
-    if not pair.changed or any(map(_is_number, new.about ^ old.about)):
+    if not (new.about and old.about):
+        return BOTH if new.slot and old.slot else _doubted(pair) or BOTH
+    if any(map(is_number, new.about ^ old.about)) or new.slot or old.slot:
         return BOTH
-    takes_over = new.value == old.value and not new.slot and not MANY_VALUED.intersection(new.value) - {"handl"}
-    return UNSURE if takes_over else (_announced(pair) if pair.shared or not (new.about and old.about) else BOTH)
-
-
-def _repeated(pair: Pair) -> Relation | None:
-    """The same terms, or the opening of a longer fact, with the same polarity and conditions."""
-    new, old = pair.new, pair.old
-    # To tell someone that you like a thing is to ask for it.
-    slack = {"like"} if pair.differ("instruction") else set()
-    if pair.came - slack or new.rejected - old.rejected or not new.terms or not _one_subject(pair):
-        return None
-    if pair.differ("denied") or pair.differ("past") or pair.differ("temporary") or "dated" in new.cues:
-        return None
-    if pair.gone - slack:
-        fact = not pair.either("instruction") and not pair.either("denied")
-        return SAME if fact and new.slot and new.slot == old.slot and not old.conditions else None
-    if new.slot != old.slot and new.slot and old.slot:
-        return None
-    order_matters = pair.either("listed") or ("directed" in new.cues & old.cues) or len(_numbers(new.terms)) > 1
-    return None if order_matters and new.value != old.value else SAME
+    if new.value[:1] == old.value[:1] or all(map(is_number, new.value[:1] + old.value[:1])):
+        return UNSURE if pair.changed and new.value == old.value and not pair.many_valued else BOTH
+    return (_doubted(pair) if pair.shared or pair.rivals else None) or BOTH
 
 
 def _turned_down(pair: Pair) -> Relation | None:
     """One names what the other chose, in order to reject it: "use spaces, not tabs"."""
     for a, b in ((pair.new, pair.old), (pair.old, pair.new)):
-        if a.rejected and a.rejected <= b.terms and not a.rejected <= a.terms and "denied" not in b.cues:
-            if a.conditions and b.conditions and a.conditions.isdisjoint(b.conditions):
+        if a.rejected and a.rejected <= b.terms and not a.rejected <= a.terms and "denied" not in a.cues | b.cues:
+            if pair.other_occasion:
                 return BOTH
             return REPLACES if b.terms <= a.terms | a.rejected and a.conditions <= b.terms else UNSURE
     return None
 
 
 def _denied(pair: Pair) -> Relation | None:
-    """One denies what the other affirms. To deny a narrower thing is to make an exception."""
+    """One denies what the other affirms. To deny a narrower thing is only to make an exception."""
     if not pair.differ("denied"):
-        return BOTH if pair.either("denied") and not pair.changed and not _swapped_sort(pair) == NUMBER else None
+        return None
     no, yes = (pair.new, pair.old) if "denied" in pair.new.cues else (pair.old, pair.new)
-    if not no.terms or not no.terms <= yes.terms:
-        narrower = yes.terms <= no.terms or (no.conditions and yes.conditions and no.conditions != yes.conditions)
-        close = pair.similarity >= CLOSE and not narrower and not (no.slot and yes.slot)
-        return UNSURE if close else _announced(pair) or BOTH
-    ended = "changed" in no.cues and no is pair.new and no.value == yes.value
-    return REPLACES if no.terms == yes.terms or ended else UNSURE
+    if no.terms and no.terms <= yes.terms:
+        if no.slot != yes.slot and "ended" not in no.cues:  # "I'm not in Leeds", "I live in Leeds"
+            return BOTH if no.slot and yes.slot else UNSURE
+        ended = pair.changed and no is pair.new and no.value == yes.value
+        return REPLACES if (no.terms == yes.terms and not _roles_differ(pair)) or ended else UNSURE
+    if yes.terms <= no.terms or pair.other_occasion or (no.slot and yes.slot):
+        return UNSURE if pair.changed and yes is pair.new and yes.terms <= no.terms else BOTH
+    return _doubted(pair) or BOTH
 
 
 def _added(pair: Pair) -> Relation | None:
-    """ "Also" leaves the old claim standing, unless that said "only"."""
-    if "added" not in pair.new.cues:
-        return None
-    return UNSURE if "only" in pair.old.terms and len(pair.shared) > 0 else BOTH
+    """An addition, or a second thing ruled out, leaves the old claim standing, unless that said "only"."""
+    if "added" in pair.new.cues:
+        return UNSURE if words.term("only") in pair.old.terms and pair.similarity > UNRELATED else BOTH
+    return BOTH if pair.either("denied") and NUMBER not in pair.rivals else None
 
 
 def _known_attribute(pair: Pair) -> Relation | None:
@@ -154,92 +174,149 @@ def _known_attribute(pair: Pair) -> Relation | None:
     if new.slot != old.slot or new.about != old.about:
         return BOTH
     a, b = set(new.value), set(old.value)
-    if a <= b or b <= a:  # One may only be more exact: "Leeds", "north Leeds".
-        return REPLACES if a != b and pair.changed and new.slot in ("signature", "name", "job") else BOTH
+    # One may only be more exact, as "north Leeds" is. A signature is word for word.
+    if a == b or ((a < b or b < a) and new.slot != "signature" and (new.slot == "location" or not pair.changed)):
+        return BOTH
     if new.conditions != old.conditions:
-        return UNSURE if pair.changed or not (new.conditions and old.conditions) else BOTH
-    # People have two jobs and two sisters, and a town lies in a country.
-    may_have_both = new.slot == "job" or new.about & SEVERAL_OF or bool(a & REGIONS) != bool(b & REGIONS)
+        return BOTH if pair.other_occasion and not pair.changed else UNSURE
+    # People have two jobs or two sisters, the divorced are single, and a town lies in a country.
+    may_have_both = (
+        new.slot in ("job", "marital status")
+        or new.about & words.SEVERAL_OF
+        or bool(a & words.REGIONS) != bool(b & words.REGIONS)
+    )
     return UNSURE if may_have_both and not pair.changed else REPLACES
 
 
-def _other_value(pair: Pair) -> Relation | None:
-    """The same frame around another value."""
-    new, old = pair.new, pair.old
-    if not (pair.came and pair.gone):
+def _other_number(pair: Pair) -> Relation | None:
+    """Nothing differs but a number."""
+    if _swapped(pair) != NUMBER:
         return None
-    sort = _swapped_sort(pair)
-    if pair.shared & MANY_VALUED and not pair.either("unique") and sort not in EXCLUSIVE and sort != NUMBER:
-        return _announced(pair) if pair.shared - MANY_VALUED else BOTH
-    if sort == NUMBER:
-        if _labelled(new) or (pair.either("past") and not pair.changed and not new.about):
-            return BOTH
-        sure = pair.changed or not (pair.shared & (MANY_VALUED | SEVERAL_OF) or pair.either("denied") or pair.either("past"))
-        return REPLACES if sure and pair.shared else UNSURE
-    if sort:
-        if pair.changed or (sort in EXCLUSIVE and not pair.came <= new.conditions) or new.about & ONE_OF:
-            return REPLACES
-        return BOTH if pair.came <= new.conditions and not new.about else UNSURE
-    if not _one_gap(pair):
+    if pair.either("numbered") or (pair.either("past") and not pair.new.about):
+        return UNSURE if pair.changed else BOTH
+    several = (pair.many_valued and not pair.either("possession")) or pair.new.about & words.SEVERAL_OF
+    may_have_both = several or pair.other_occasion or any(map(pair.either, ("indefinite", "denied", "past")))
+    return UNSURE if (may_have_both and not pair.changed) or not pair.shared else REPLACES
+
+
+def _other_choice(pair: Pair) -> Relation | None:
+    """Nothing differs but a choice among things of one sort: "npm" for "pnpm", "Monday" for "Friday"."""
+    if not (sort := _swapped(pair)):
         return None
-    named = pair.came & new.names and pair.gone & old.names
-    whole = not pair.shared - new.about
-    if new.about & ONE_OF and whole and (named or "favourit" in new.about):
+    if pair.many_valued and sort not in EXCLUSIVE:
+        return UNSURE if pair.changed and pair.other_occasion else BOTH
+    if any((term, "for") in pair.new.links for term in pair.came):  # Another case, and not another choice.
+        return UNSURE if pair.changed else BOTH
+    if pair.changed or (not pair.other_occasion and (sort in EXCLUSIVE or pair.new.about & words.ONE_OF)):
         return REPLACES
-    if pair.changed:
-        return REPLACES if named and len(pair.shared) > 1 else _announced(pair)
-    if new.about and not new.about & SEVERAL_OF and (named or pair.either("unique")):
-        return UNSURE
-    return None
+    return BOTH if pair.other_occasion and sort not in EXCLUSIVE and not pair.new.about else UNSURE
 
 
-def _announced(pair: Pair) -> Relation | None:
-    """The new claim announces a change, and may well be about the old one."""
-    if not pair.changed:
+def _other_value(pair: Pair) -> Relation | None:
+    """The same words lead up to a different value."""
+    new, old = pair.new, pair.old
+    if not (pair.came and pair.gone) or new.about != old.about:
         return None
-    sorts = set(map(_sort, pair.came)) & set(map(_sort, pair.gone)) - {None, NUMBER}
-    topic = pair.shared - MANY_VALUED
-    near = pair.similarity >= RELATED or ((sorts or topic) and (pair.similarity >= 0.35 or not pair.similarity))
-    return UNSURE if near else None
+    if pair.many_valued:
+        return None if (pair.changed or pair.rivals) and pair.shared - new.about - words.MANY_VALUED else BOTH
+    named = pair.came & new.names and pair.gone & old.names
+    only_names = pair.came <= new.names and pair.gone <= old.names
+    bare = not pair.shared - new.about  # As in "my manager is X".
+    if bare and new.about & words.ONE_OF and not pair.either("past"):
+        if (only_names or words.term("favourite") in new.about) and _shape(new) == _shape(old):
+            return REPLACES
+        if len(new.value) == len(old.value) and not (pair.came & new.names or pair.gone & old.names):
+            return UNSURE
+    if not (bare or new.value[:1] == old.value[:1]) or (pair.other_occasion and new.value != old.value):
+        return None
+    if only_names and pair.changed and len(pair.shared) > 1:
+        return UNSURE if pair.either("instruction") or pair.either("past") else REPLACES
+    if new.about and (named or pair.either("unique")):
+        return BOTH if new.about <= words.SEVERAL_OF else UNSURE
+    # One plain word for another is how lists go: "the logo is blue", "the logo is round".
+    return BOTH if len(pair.came) == len(pair.gone) == 1 and not (named or pair.changed) else None
 
 
-def _is_number(term: str) -> bool:
-    return term.lstrip("-")[:1].isdigit()
+def _doubted(pair: Pair) -> Relation | None:
+    """Differently worded, but alike enough, given the signs of a clash, to be worth a question."""
+    new, old = pair.new, pair.old
+    if (pair.either("numbered") and not pair.changed) or (pair.either("past") and not pair.differ("past")):
+        return None
+    if not pair.differ("denied") and not pair.changed and not (pair.came - VAGUE and pair.gone - VAGUE):
+        return None  # One only says more than the other.
+    if pair.other_occasion and not pair.changed and new.value != old.value and new.value[:-1] == old.value[:-1]:
+        return None  # "Tabs for Go", "spaces for Python"
+    # With no model, the share of terms in common stands in for similarity.
+    likeness = pair.similarity or 2 * len(pair.shared) / (len(new.terms) + len(old.terms) or 1)
+    return UNSURE if any(likeness >= least and shows(pair) for least, shows in _SIGNS) else None
 
 
-def _numbers(terms: frozenset[str]) -> set[str]:
-    return set(filter(_is_number, terms))
+def _one_subject(pair: Pair) -> bool:
+    """Whether both are surely about the same thing. An instruction, or "we", may be about whatever it mentions."""
+    new, old = pair.new, pair.old
+    if new.about == old.about:
+        if pair.differ("instruction"):  # It speaks to our habits and to my wishes, but not to what I do myself.
+            return TEAM in (new.subject, old.subject) or not (new.terms | old.terms).isdisjoint(WISHES)
+        return bool(new.about) or new.subject == old.subject
+    return not (new.about and old.about) and new.about <= old.terms and old.about <= new.terms
 
 
-def _sort(term: str) -> str | None:
-    return NUMBER if _is_number(term) else SORT.get(term)
+def _roles_differ(pair: Pair) -> bool:
+    """Whether shared terms play different parts: "French to English", "English to French"."""
+    new, old = pair.new, pair.old
+    for (a, link), (b, other) in product(new.links, old.links):
+        if a == b and (b, link) not in old.links and LINKS[link][0] == LINKS[other][0] and LINKS[link] != LINKS[other]:
+            return True
+    ordered = pair.either("listed") or "directed" in new.cues & old.cues or len(new.names) > 1
+    ordered = ordered or sum(map(is_number, pair.shared)) > 1
+    return ordered and [t for t in new.value if t in pair.shared] != [t for t in old.value if t in pair.shared]
 
 
-def _swapped_sort(pair: Pair) -> str | None:
+def _brief(pair: Pair) -> bool:
+    return pair.whole and max(len(pair.new.terms), len(pair.old.terms)) <= BRIEF
+
+
+def _other_unit(pair: Pair) -> bool:
+    new, old = pair.new.units, pair.old.units
+    return bool(new and old) and new.isdisjoint(old)
+
+
+def _shape(claim: Claim) -> set[tuple[object, ...]]:
+    """What kind of value it has, which differs in "my boss is Priya", "is in Paris" and "is Irish"."""
+    linked = {term for term, link in claim.links if link not in words.AUXILIARIES}
+    return {(term in claim.names, term in linked, term in words.DESCRIPTIONS, sort_of(term)) for term in claim.value}
+
+
+def _swapped(pair: Pair) -> str | None:
     """The one sort to which every differing term belongs, if there is one."""
-    sorts = set(map(_sort, pair.came | pair.gone))
+    sorts = set(map(sort_of, pair.came | pair.gone))
     return sorts.pop() if len(sorts) == 1 and pair.came and pair.gone else None
 
 
-def _labelled(claim: Claim) -> bool:
-    return any(a in LABELS and _is_number(b) for a, b in zip(claim.value, claim.value[1:], strict=False))
-
-
-def _one_gap(pair: Pair) -> bool:
-    """Whether the two differ only in how their values end."""
-    new, old = pair.new, pair.old
-    if new.conditions != old.conditions:
-        return new.value == old.value and bool(new.about)
-    return new.value[:1] == old.value[:1] or not pair.shared.intersection(new.value) or bool(new.names & pair.came)
-
-
-_RULES: tuple[Callable[[Pair], Relation | None], ...] = (
-    _other_subject,
+# In order: the first to answer decides.
+_RULES = (
     _repeated,
+    _other_subject,
     _turned_down,
     _denied,
     _added,
     _known_attribute,
+    _other_number,
+    _other_choice,
     _other_value,
-    _announced,
+    _doubted,
+)
+
+# Signs of a clash, each with the similarity from which it is worth a question. The figures weigh replacements
+# found in `training/pairs.tsv` against questions raised among nearest neighbours in `training/statements`.
+_SIGNS: tuple[tuple[float, Callable[[Pair], object]], ...] = (
+    (0.30, lambda pair: pair.rivals & EXCLUSIVE - TIMES and "instruction" in pair.new.cues & pair.old.cues),
+    (0.38, lambda pair: pair.rivals - TIMES - {NUMBER} and (pair.shared or pair.came & words.TOOLS) and pair.whole),
+    (0.48, lambda pair: pair.changed and "instruction" not in pair.new.cues),
+    (0.50, lambda pair: NUMBER in pair.rivals and not _other_unit(pair) and pair.whole),
+    (0.50, lambda pair: pair.new.about and pair.new.about == pair.old.about and not pair.either("indefinite")),
+    (0.55, lambda pair: pair.changed or pair.rivals),
+    (0.55, lambda pair: pair.shared and pair.came & pair.new.names and pair.gone & pair.old.names),
+    (0.55, lambda pair: pair.differ("denied") and _brief(pair) and pair.shared - WISHES),
+    (0.65, _brief),
 )

@@ -1,0 +1,268 @@
+"""How statements are read as claims, and how a new one stands to an old one."""
+
+import csv
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nightschool.language.claims import read_claim
+from nightschool.language.conflicts import Relation, relate
+from nightschool.language.embedder import DEFAULT_MODEL, Encoder
+
+SAME, REPLACES, UNSURE, BOTH = Relation
+TRAINING = Path(__file__).parent.parent / "training"
+SIMILARITIES = (0.0, 0.5, 0.99)
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+@pytest.fixture(scope="module")
+def encode():
+    return Encoder(DEFAULT_MODEL).encode
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "attribute"),
+    [
+        ("I'm Ana", "user", "name"),
+        ("Hi, I’m Ana Ruiz and I keep bees", "user", "name"),
+        ("I'm Ana, a nurse from Leeds", "user", "name"),
+        ("I'm Brian O'Neill", "user", "name"),
+        ("call me wren", "user", "name"),
+        ("My name is Jean-Luc.", "user", "name"),
+        ("my name's Kwame", "user", "name"),
+        ("You can call me Dr. Vale", "user", "name"),
+        ("I'm based in Leeds", "user", "location"),
+        ("i live in truro", "user", "location"),
+        ("I moved back to Rome", "user", "location"),
+        ("I moved from Rome to Oslo last year", "user", "location"),
+        ("I live in a flat in Ghent", "user", "location"),
+        ("I work at Norvik", "user", "employer"),
+        ("I'm a nurse", "user", "job"),
+        ("I'm 34 years old", "user", "age"),
+        ("I'm vegan", "user", "diet"),
+        ("My address is 4 Mill Lane", "user", "address"),
+        ("My phone number is 555 0142", "user", "phone"),
+        ("My email is jo@mail.example", "user", "email"),
+        ("My desk is on floor 2", "user", "desk"),
+        ("My favourite colour is ochre", "user", "favourite colour"),
+        ("My dog's name is Rex", "user", "dog name"),
+        ("My sister lives in Perth", "user", "sister location"),
+        ("Sam is my doctor", "user", "doctor"),
+        ("Never mention pricing", "user", None),
+        ("We use pnpm", "team", None),
+        ("We're based in Hull", "team", "location"),
+        ("Noor speaks Urdu", "noor", None),
+        ("Alex Kim lives in Zürich", "alex kim", "location"),
+        ("Alex Kim's knee is injured", "alex kim", "knee"),
+        ("Will is a nurse", "will", "job"),
+    ],
+)
+def test_a_claim_says_whom_it_is_about_and_which_attribute(text, subject, attribute):
+    assert read_claim(text)[:2] == (subject, attribute)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm tired",
+        "I'M EXHAUSTED",
+        "I'm Irish",
+        "I'm Brazilian",
+        "I'm Nigerian",
+        "I'm Lebanese",
+        "I'm Buddhist",
+        "I'm Diabetic",
+        "I'm CTO",
+        "I'm Ana's brother",
+        "I'm Head of Sales",
+        "I'm Microsoft certified",
+        "I'm not Ana",
+        "call me when it's done",
+        "Call me tomorrow",
+        "Call me back",
+        "Call me at 5",
+        "Call me Ana if my boss is listening",
+        "Call me a taxi",
+        "Don't call me Bob",
+        "My name is hard to spell",
+        "My name is on the lease",
+        "My username is wren",
+        "I go by train",
+        "I used to live in Bath",
+        "I don't live in York",
+        "I want to live in Lisbon",
+        "I live in a small flat",
+        "I live in fear of audits",
+        "I live in the terminal",
+        "I moved to Linux",
+        "I moved to decaf",
+        "If I moved to Oslo, I would cycle",
+    ],
+)
+def test_look_alikes_are_never_the_users_name_or_location(text):
+    assert read_claim(text).attribute not in ("name", "location")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I enjoy olives", "I can't stand olives now"),
+        ("I enjoy olives", "I can’t stand olives"),
+        ("My desk is on floor 2", "My desk is on floor 5 now"),
+        ("My desk is on floor 5 now", "Sorry, my desk is on floor 6"),
+        ("I live in Rome", "I moved to Oslo"),
+        ("I moved to Oslo", "I moved back to Rome"),
+        ("We use npm", "We use pnpm now"),
+        ("Always sign off as Mike", "Sign off as Coach Mike from now on"),
+        ("Use tabs", "Use spaces, not tabs"),
+    ],
+)
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_what_cannot_both_hold_replaces_in_either_order_of_arrival(old, new, similarity):
+    assert relate(new, old, similarity) is REPLACES
+    assert relate(old, new, similarity) is REPLACES
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Noor speaks Urdu", "Noor speaks Dutch"),
+        ("Noor speaks Dutch", "Ivo speaks Dutch"),
+        ("Sam is my doctor", "Sam is my landlord"),
+        ("I like jazz", "I like rock"),
+        ("I have a cat", "I have a dog"),
+        ("Order 1 ships to Leeds", "Order 2 ships to York"),
+        ("Ticket 14 is about login", "Ticket 15 is about billing"),
+        ("Check dashboard 1", "Check dashboard 2"),
+        ("Use tabs for Go", "Use spaces for Python"),
+    ],
+)
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_lists_of_similar_things_stay_without_a_question(old, new, similarity):
+    assert relate(new, old, similarity) is BOTH
+    assert relate(old, new, similarity) is BOTH
+
+
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_a_rewording_is_the_same(similarity):
+    assert relate("Keep your replies brief", "Keep replies short", similarity) is SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I have a dog", "I want a dog"),
+        ("I have a dog", "I have a dog and a cat"),
+        ("I live in Truro", "I live in north Truro"),
+        ("Always add tests", "Always run tests"),
+        ("Run lint before tests", "Run tests before lint"),
+        ("I have 2 cats and 3 dogs", "I have 3 cats and 2 dogs"),
+        ("The fee is $5", "The fee is £5"),
+        ("Set the offset to 5", "Set the offset to -5"),
+        ("I know C", "I know C++"),
+        ("Ana manages Bo", "Bo manages Ana"),
+        ("Turn logging on", "Turn logging off"),
+        ("I work from home on Fridays", "I work from home"),
+        ("I was a smoker", "I am a smoker"),
+        ("Never use emojis in invoices", "Never use emojis"),
+        ("I cancelled the gym", "I sold the gym"),
+        ("der Hund beißt den Mann", "der Mann beißt den Hund"),
+    ],
+)
+def test_high_similarity_does_not_merge_what_differs(old, new):
+    assert relate(new, old, 0.99) is not SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Rome and I keep bees", "I moved to Oslo"),
+        ("I like olives and capers", "I hate olives now"),
+        ("I live in Rome", "I moved to decaf"),
+        ("I live in Italy", "I live in Rome"),
+        ("My sister lives in Perth", "My sister lives in Hobart"),
+        ("Use tabs", "Use spaces for now"),
+    ],
+)
+def test_a_replacement_that_could_lose_something_true_is_asked_about(old, new):
+    assert relate(new, old, 0.5) is UNSURE
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Truro", "I'm not in Truro"),
+        ("I live in Truro", "I don't work at Truro"),
+        ("I work at Norvik", "I joined Toastmasters"),
+        ("I use emojis", "Never use emojis"),
+        ("My son is 6", "My son is 9"),
+        ("My manager is Priya", "My manager is in Paris"),
+        ("My wife is Ines", "My wife is Brazilian"),
+        ("My favourite mug is blue", "My favourite mug is broken"),
+        ("When I drive, keep it short, never use lists", "Never use lists"),
+        ("Owen is divorced", "Owen is single"),
+        ("Use tabs for Java", "Use tabs for Python from now on"),
+        ("Our York office has 5 desks", "Our New York office has 9 desks"),
+        ("Review ticket 14", "Review ticket 15 now"),
+        ("We use npm", "We use Redis now"),
+    ],
+)
+def test_a_near_miss_loses_nothing(old, new):
+    assert relate(new, old, 0.9) in (UNSURE, BOTH)
+
+
+def test_a_replacement_between_unrelated_texts_is_asked_about():
+    assert relate("I moved to Zotero", "I live in Rome", 0.1) is UNSURE
+
+
+@pytest.mark.parametrize(("with_model", "caught"), [(True, 0.8), (False, 0.65)])
+def test_rates_on_the_labelled_pairs(encode, with_model, caught):
+    labels, olds, news = zip(*rows(TRAINING / "pairs.tsv")[1:], strict=True)
+    similarities = (encode(olds) * encode(news)).sum(axis=1) * with_model
+    found = defaultdict(Counter)
+    for label, old, new, similarity in zip(labels, olds, news, similarities.tolist(), strict=True):
+        found[label][relate(new, old, similarity)] += 1 / labels.count(label)
+    assert found["replaces"][REPLACES] + found["replaces"][UNSURE] >= caught
+    assert found["replaces"][REPLACES] >= 0.5
+    assert found["same"][SAME] >= 0.7
+    assert found["both"][UNSURE] <= 0.15
+    assert found["replaces"][SAME] == found["both"][SAME] == found["both"][REPLACES] == 0
+
+
+def test_nearest_neighbours_are_rarely_asked_about_and_hardly_ever_lost(encode):
+    examples = rows(TRAINING / "statements" / "business.tsv")
+    texts = sorted({row[1] for row in examples if row[0] in ("fact", "preference", "rule")})
+    vectors = encode(texts)
+    found = Counter(
+        relate(text, texts[other], float(scores[other]))
+        for text, scores in zip(texts, vectors @ vectors.T, strict=True)
+        for other in scores.argsort()[-11:-1]
+    )
+    assert found[UNSURE] / found.total() <= 0.025
+    assert (found[SAME] + found[REPLACES]) / found.total() <= 0.001
+
+
+WORDS = "I I'm my We the is not never now , . and to from in call me moved live Ana Oslo 2 tabs prefer sorry also name"
+phrases = st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join)
+texts = phrases | st.text(st.characters(codec=None), max_size=200)
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(texts, texts, st.floats(-1, 1))
+def test_any_text_has_a_subject_and_a_relation_and_repeats_itself(new, old, similarity):
+    assert read_claim(new).subject
+    assert relate(new, old, similarity) in Relation
+    assert relate(new, new, similarity) is SAME
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from(rows(TRAINING / "pairs.tsv")[1:]), st.integers(1000, 9999), st.floats(0, 1))
+def test_a_statement_with_a_further_number_is_never_merged(row, number, similarity):
+    assert relate(f"{row[1].rstrip('.')} {number}", row[1], similarity) is not SAME
