@@ -10,15 +10,14 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, cues, features
+from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, features
 from nightschool.language.clauses import clauses
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
-from nightschool.language.statements import SURE, WORTH_ASKING, WORTH_EMBEDDING
 
 SEED = 0
 FOLDS = 5
 INVERSE_PENALTY = 8
-MEANING_SCALE = 0.7  # The sentence vector's weight beside the words, which sets how hard each is penalised.
+MEANING_SCALE = 0.6  # The sentence vector's weight beside the words, which sets how hard each is penalised.
 ROLE_PLAY_SHARE = 0.04
 STEP = 1 / 32  # Weights are rounded to this, which lets the file compress.
 
@@ -40,13 +39,13 @@ def rows(labelled: list[tuple[str, str]]) -> Iterator[Row]:
     """Each example alone, and again among other sentences, since people seldom state a fact and nothing else."""
     pick = random.Random(SEED)
     split = [(label, parts) for label, text in labelled if (parts := clauses(text))]
-    singles = [(parts[0], cues(parts[0])) for _, parts in split if len(parts) == 1]
-    set_ups = [clause for clause, marks in singles if "unreal" in marks]
-    anything = [clause for clause, marks in singles if "unreal" not in marks]
-    chatter = [clause for clause, marks in singles if not marks & {"unreal", "task", "specifies", "once"}]
+    singles = [parts[0] for _, parts in split if len(parts) == 1]
+    set_ups = [clause for clause in singles if "unreal" in clause.cues]
+    anything = [clause for clause in singles if "unreal" not in clause.cues]
+    chatter = [clause for clause in anything if not clause.cues & {"task", "specifies", "once"}]
     for number, (label, parts) in enumerate(split):
         # Beside a task, an instruction with no word like "always" is a detail of that task.
-        pool = chatter if label == "rule" and "standing" not in cues(parts[0]) else anything
+        pool = chatter if label == "rule" and "standing" not in parts[0].cues else anything
         settings = [(label, [], [])]
         if len(parts) == 1:
             settings.append((label, pick.sample(pool, pick.randint(0, 2)), pick.sample(pool, pick.randint(1, 2))))
@@ -54,7 +53,7 @@ def rows(labelled: list[tuple[str, str]]) -> Iterator[Row]:
             settings.append(("none", [pick.choice(set_ups)], []))
         for name, before, after in settings:
             for clause, row in zip(parts, features([*before, *parts, *after])[len(before) :], strict=False):
-                if len(parts) == 1 or name == "none" or not cues(clause) & {"question", "task"}:
+                if len(parts) == 1 or name == "none" or not clause.cues & {"question", "task"}:
                     yield Row(number, LABELS.index(name), clause.text, row)
 
 
@@ -64,9 +63,9 @@ def matrix(table: list[Row]) -> sparse.csr_array:
     return sparse.csr_array((values, places), shape=(len(table), BUCKETS))
 
 
-def report(name: str, chances: np.ndarray, labels: np.ndarray, thresholds: set[float]) -> None:
+def report(name: str, chances: np.ndarray, labels: np.ndarray, thresholds: list[float]) -> None:
     print(f"\n{name}: the share of each label that passes\n     ", *(f"{label:>10}" for label in LABELS))
-    for threshold in sorted(thresholds):
+    for threshold in thresholds:
         shares = (np.mean(chances[labels == label] >= threshold) for label in range(len(LABELS)))
         print(f"{threshold:5.2f}", *(f"{share:10.3f}" for share in shares))
 
@@ -81,9 +80,9 @@ def main() -> None:
 
     folds = {"cv": GroupKFold(FOLDS, shuffle=True, random_state=SEED), "groups": groups, "method": "predict_proba"}
     screened = cross_val_predict(screen, words, labels > 0, **folds)[:, 1]
-    judged = (1 - cross_val_predict(full, both, labels, **folds)[:, 0]) * (screened >= WORTH_EMBEDDING)
-    report("Words alone", screened, labels, {0.05, 0.1, 0.15, 0.2, WORTH_EMBEDDING})
-    report("Words and meaning", judged, labels, {0.4, 0.5, 0.6, 0.7, 0.8, 0.9, WORTH_ASKING, SURE})
+    judged = 1 - cross_val_predict(full, both, labels, **folds)[:, 0]
+    report("Words alone", screened, labels, [0.02, 0.05, 0.1, 0.15, 0.2])
+    report("Words and meaning", judged, labels, [0.35, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9])
 
     screen.fit(words, labels > 0)
     full.fit(both, labels)

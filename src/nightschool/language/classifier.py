@@ -1,18 +1,17 @@
 """The features and the two small linear models that say what kind of statement a clause is, if any."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 
 from nightschool.language.clauses import Clause
+from nightschool.language.cues import tokens
 from nightschool.language.embedder import Vectors
-from nightschool.language.pasted import mask_quotations
 from nightschool.language.words import STOP_WORDS
 
 Features = dict[int, float]
@@ -21,73 +20,39 @@ LABELS = ("none", "fact", "preference", "rule", "goal", "commitment", "correctio
 BUCKETS = 1 << 15
 WEIGHTS = Path(__file__).with_name("classifier.npz")
 
-_TOKEN = re.compile(r"[^\W_]+|_+|[?:=(/]")
 _CUE_STRENGTH = 0.4  # A cue counts the same in any clause, while its words are scaled to unit length.
-_CUES = {
-    "standing": r"""always|never|from\ (?:now|here)\ on|going\ forward|in\ (?:the\ )?future|whenever|(?:every|any|next)\ time
-        |by\ default|any\ ?more|in\ general|ever|permanently|rules?|policy|preferences|remember|usually|normally""",
-    "once": r"this\ (?:once|time|one|morning)|for\ (?:now|this|today)|right\ now|today|tonight|at\ the\ moment|here",
-    "unreal": r"""^(?:(?:lets|please|now|i\ want\ you\ to)\ )?(?:imagine|pretend|suppose|assume|hypothetically|role\ ?play
-        |act\ (?:as|like)|say\ (?:i|we|you))|^lets\ play|^(?:you\ are|youre)\ (?:now\ )?an?(?:\ \w+){2}""",
-    "question": r"^(?:what|whats|which|how|why|who|where|(?:can|could|would|should|do|does|is|are)\ (?:you|u|i|it|there|the))",
-    "task": r"""^(?:please\ |(?:can|could)\ you\ )?(?:write|create|generate|make|give|list|explain|describe|implement|build
-        |design|find|show|tell|help|calculate|solve|provide|draft|suggest|develop|(?:i|we)\ (?:need|want|would\ like))""",
-    "specifies": r"should|must|shall|given|following|input|output|returns?|function|code|script|program",
-    "taste": r"prefer\w*|(?:dis)?like|love|hate|enjoy|avoid|avers\w+|favou?rite|fan|cant\ stand|refuse|rather|adore",
-    "kin": r"""(?:my|our)\ (?:\w+\ )?(?:wife|husband|partner|(?:boy|girl)friend|sons?|daughters?|kids?|children|mum|mom|dad
-        |mother|father|parents|brothers?|sisters?|family|grand\w+|dogs?|cats?)""",
-    "speaker": r"^(?:i|im|ive|my)",
-    "agent did": r"you\ (?:just\ |still\ )?(?:\w+ed|didnt|forgot|put|got|sent|made|took|left|wrote|gave|kept)|youve",
-    "fault": r"wrong|incorrect|mistaken?|missing|meant|supposed|i\ (?:asked|said|told)|not|isnt|doesnt|instead",
-    "owns up": r"my\ (?:bad|fault|mistake)|oops|sorry",
-}
-_CUE_PATTERNS = {name: re.compile(rf"\b(?:{pattern})\b", re.X) for name, pattern in _CUES.items()}
 _SETTING = {"standing", "once", "question", "task", "specifies"}  # The cues that bear on a message's other clauses.
 
 
 def features(clauses: Sequence[Clause]) -> list[Features]:
     """For each clause of one message: its words, its grammar, and what the rest of the message is doing."""
-    tokenised = [_tokens(clause.text) for clause in clauses]
-    cued = [cues(clause) for clause in clauses]
-    counts = Counter(name for own in cued for name in own & _SETTING)
+    counts = Counter(name for clause in clauses for name in clause.cues & _SETTING)
     rows, unreal = [], False
-    for clause, tokens, own in zip(clauses, tokenised, cued, strict=True):
-        around = [name for name, count in counts.items() if count > (name in own)]
-        stance = "speaker" if own & {"speaker", "kin"} else "standing" if "standing" in own else "other"
+    for clause in clauses:
+        stance = "speaker" if "speaker" in clause.cues else "standing" if "standing" in clause.cues else "other"
         marks = [
-            *(f"cue {name}" for name in own),
-            *(f"lead {word}" for word in _tokens(clause.lead_in)),
-            *(f"{stance} beside {name}" for name in around),
+            *(f"cue {name}" for name in clause.cues),
+            *(f"lead {word}" for word in tokens(clause.lead_in)),
+            *(f"{stance} beside {name}" for name, count in counts.items() if count > (name in clause.cues)),
             *["after unreal"] * unreal,
-            f"{stance} among {(len(clauses) - 1).bit_length()}",
+            f"{stance} among {((len(clauses) - 1) // 2).bit_length()}",
         ]
-        grams = set(map(_bucket, _grams(tokens)))
+        pairs = [f"cues {one} {other}" for one, other in combinations(sorted(clause.cues), 2)]
+        grams = set(map(_bucket, _grams(tokens(clause.text)) + pairs))
         rows.append(dict.fromkeys(grams, len(grams) ** -0.5) | dict.fromkeys(map(_bucket, marks), _CUE_STRENGTH))
-        unreal |= "unreal" in own
+        unreal |= "unreal" in clause.cues
     return rows
 
 
-def cues(clause: Clause) -> set[str]:
-    """The marks of mood and time in a clause."""
-    text = " ".join(tokens := _tokens(clause.text))
-    found = {name for name, pattern in _CUE_PATTERNS.items() if pattern.search(text)}
-    return found | {"question"} if tokens[-1:] == ["?"] else found
-
-
-def _tokens(text: str) -> list[str]:
-    tokens = _TOKEN.findall(mask_quotations(text).lower().replace("’", "").replace("'", ""))
-    return ["0" if token.isdigit() else "_" if token[0] == "_" else token for token in tokens]
-
-
-def _grams(tokens: list[str]) -> list[str]:
+def _grams(said: list[str]) -> list[str]:
     # Grammar carries over to new topics: "my * is *ed" is a fact, whatever fills the gaps.
-    shape = ["^", *(token if token in STOP_WORDS else "*" + _ending(token) for token in tokens), "$"]
+    shape = ["^", *(word if word in STOP_WORDS else "*" + _ending(word) for word in said), "$"]
     return [
-        *tokens,
-        *map(" ".join, pairwise(["^", *tokens])),
+        *said,
+        *map(" ".join, pairwise(["^", *said])),
         *("shape " + " ".join(shape[at : at + 3]) for at in range(len(shape) - 2)),
         *("opens " + " ".join(shape[:size]) for size in (2, 3, 4)),
-        f"length {len(tokens).bit_length()}",
+        f"length {len(said).bit_length()}",
     ]
 
 

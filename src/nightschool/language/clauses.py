@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nightschool.language.cues import cues
 from nightschool.language.own_words import own_spans
 from nightschool.language.pasted import mask_quotations
 from nightschool.language.words import STOP_WORDS, words
@@ -13,25 +14,27 @@ _LONGEST_MESSAGE = 20_000
 _MOST_SENTENCES = 60
 _LONGEST_SENTENCE = 500
 
+_FILLER = r"""btw|fyi|fwiw|by\ the\ way|oh|ah|wow|omg|and|but|also|anyways?|actually|honestly|ok|okay|yeah?|yep|yup
+    |haha+|lol|hmm+|um+|ugh|p\.?s|just\ so\ you\ know|just\ fyi|heads\ up|so(?!\ far|\ long)
+    |for\ (?:the\ record|context|(?:future\ )?reference)"""
+_REMINDER = r"(?:please\ )?(?:remember|note|keep\ in\ mind|bear\ in\ mind|don['’]?t\ forget|you\ should\ know)"
+# These can also begin what is said ("No emoji", "Great Danes ..."), so they need a pause or a subject after them.
+_INTERJECTION = rf"""no\ (?:worries|problem)|no+|nope|nah|yes|sorry|well|(?:hi|hello|hey)(?:\ there)?|thanks|thank\ you
+    |cheers|great|cool|nice|perfect|wait|right|sure|look|plus|reminder|correction|update|important
+    |(?:one\ more|another)\ thing|(?:side|quick)\ note|{_REMINDER}"""
 _LEAD_IN = re.compile(
-    r"""(?: [-*•–\#]+\s | \d{1,2}[.)]\s | \[[ x]\]
-    | (?:btw|fyi|fwiw|by\ the\ way|oh|ah|wow|and|but|also|anyways?|actually|honestly|ok|okay|yeah?|yep|yup|haha+|lol|hmm+
-        |um+|ugh|p\.?s|just\ so\ you\ know|just\ fyi|for\ (?:the\ record|context|(?:future\ )?reference)|heads\ up
-        |so(?!\ far|\ long)|(?:please\ )?(?:remember|note|keep\ in\ mind|bear\ in\ mind|don['’]?t\ forget|you\ should\ know)
-          (?:\ that(?=\ \w+\ )|(?=\ (?:i|we|my|our)\b)))(?![\w'’-])
-    | (?:no+|nope|nah|yes|sorry|well|hi|hello|hey|thanks|thank\ you|cheers|great|cool|nice|perfect|wait|right|sure|look
-        |plus|(?:please\ )?remember|note|reminder|correction|update|important|(?:one\ more|another)\ thing|\w+\ note)
-        (?=\s?[,:!—–]|\s-|\ (?:i|we|my|our|that['’]?s|it['’]?s)\b)
-    )[\s,.:;!—–-]*""",
+    rf"""(?: [-*•–\#]+\s | \d{{1,2}}[.)]\s | \[[ x]\] | (?:{_FILLER})(?![\w'’-]) | {_REMINDER}\ that(?=\ \S+\ )
+    | (?:{_INTERJECTION})(?=\s?[,:!—–]|\s-|\ (?:i|we|my|our|that['’]?s|it['’]?s)\b) )[\s,.:;!—–-]*""",
     re.I | re.X,
 )
 _FACT_VERB = r"am|live|work|have|keep|own|speak|drive|study|teach|use|run|play"
 _THIRD_PERSON_VERB = r"is|are|was|were|has|have|lives|works|owns|runs|speaks|uses|handles|likes|loves|hates"
 _SUBJECT = rf"""(?:i|we)(?:['’]\w+|\ \w+) | im\b | my\ name['’]s
     | (?:(?:my|our)(?:\ [\w'’]+){{1,3}}?|(?-i:(?!It|That|This)[A-Z][a-z]+))\ (?:{_THIRD_PERSON_VERB})\b"""
-_REQUEST = r"""(?:(?:please|pls)\ )?(?: (?:can|could|would|will|do|are)\ (?:you|u) | (?:what|which|how|where|why|any)\b(?=.*\?)
-    | (?:what|which|how|where)\ (?:should|can|do|would|are|is|about) | what['’]?s | (?:should|can|do)\ i | is\ (?:there|it)
-    | (?:suggest|recommend|give|find|help|tell|show|write|draft|plan|explain|book)\ (?:me|an?|some|the|how|what) )\b"""
+_REQUEST = r"""(?:(?:please|pls)\ )?(?: (?:can|could|would|will|do|are)\ (?:you|u) | (?:should|can|do)\ i | what['’]?s
+    | (?:what|which|how|where|why|any)\b(?=.*\?) | (?:what|which|how|where)\ (?:should|can|do|would|are|is|about)
+    | (?:suggest|recommend|give|find|help|tell|show|write|draft|plan|explain|book)\ (?:me|an?|some|the|how|what)
+    | is\ (?:there|it) )\b"""
 _JOINT = re.compile(
     rf"""(?:(?:\ ?,)?\ (?:so|and|but),?|\ ?[,;:]|\ [-—–])\ (?P<request>(?={_REQUEST}))
     | (?:(?:\ ?,)?\ and|\ ?[,;])\ (?={_SUBJECT})
@@ -43,7 +46,7 @@ _WHOLE_CLAUSE = re.compile(
     re.I | re.X,
 )
 _PLAIN_FACT = re.compile(
-    rf"(i|we)(?:['’](?:m|re)|\ (?:{_FACT_VERB}))\ (?!.*\b(?:to|not|no|who|that|\w+ing)\b)\S+", re.I | re.X
+    rf"(i|we)(?:['’](?:m|re)|\ (?:{_FACT_VERB}|like|love))\ (?!.*\b(?:to|not|no|who|that|\w+ing)\b)\S+", re.I | re.X
 )
 # What follows one of these is part of a condition, a reason or a report, and is not asserted by itself.
 _SUBORDINATE = re.compile(
@@ -55,7 +58,7 @@ _GIVEN = re.compile(r"(?:since|as|because|given(?: that)?) (?=(?:i|we|my|our)\b.
 _LEANS = re.compile(
     r"""^(?:he|she|they|his|her|their|these|those|both(?!\ (?:of\ )?(?:my|our)))\b
     | ^(?:it|its|that|thats|this)\b(?!\ (?:repo|project|codebase|team|company|app|account|year)\b|.*\b(?:me|my|i)\b)
-    | ^(?:[\w'’]+\ ){1,2}(?:him|her|them|there(?!\ is|\ are))\b
+    | ^(?:[\w'’]+\ ){1,2}(?:him|her|them)\b | ^(?:i|we)\ \w+\ there\b
     | ^(?:[\w'’]+\ ){0,3}(?:do|doing|make|like)\ (?:that|this)\b(?!:)
     | ^(?:[\w'’]+\ ){1,4}?(?:it|that|this|them|those|one)
       (?:\ (?:again|too|anymore|now|instead|way|a\ lot|please|from\ now\ on|every\ \w+|for\ \w+\ \w+))*\W*$""",
@@ -71,6 +74,7 @@ class Clause(NamedTuple):
     end: int
     leans: bool
     """Whether it points at something said before, as "She's allergic to nuts" does."""
+    cues: set[str]
 
 
 def clauses(message: str) -> list[Clause]:
@@ -88,7 +92,7 @@ def _split(sentence: str, offset: int) -> Iterator[Clause]:
         text = subject + sentence[start:end]
         if sentence[:start].strip()[:1].isupper() and text.partition(" ")[0] in STOP_WORDS:
             text = text[0].upper() + text[1:]  # Only common words: "pnpm" keeps its case.
-        return Clause(text, sentence[lead:start], offset + start, offset + end, leans=bool(_LEANS.search(text)))
+        return Clause(text, sentence[lead:start], offset + start, offset + end, bool(_LEANS.search(text)), cues(text))
 
     for joint in _JOINT.finditer(masked, at):
         asks, shares = joint["request"] is not None, joint["same_subject"] is not None

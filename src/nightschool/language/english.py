@@ -8,7 +8,7 @@ _FOREIGN_WORDS = {
     "French": "je suis est et les une mon mes nous vous pas ne dans avec pour toujours jamais ai du des aime",
     "Spanish": "yo el los las una es mi mis tengo vivo que por para con en siempre nunca gusta estoy y de la",
     "Portuguese": "eu sou meu minha nao uma em com tenho moro gosto sempre voce",
-    "Italian": "io sono il mio di che non ho piace nel della gli per",
+    "Italian": "io sono il mio di che ho piace nel della gli",
     "Dutch": "ik het een mijn niet wij heb woon altijd nooit voor zijn",
     "Nordic": "jag jeg och og ikke inte ar er har hedder heter bor alltid olen minun",
     "Slavic": "jestem mam sie moj moja jest jsem zawsze na w",
@@ -17,6 +17,7 @@ _FOREIGN_WORDS = {
     "Hindi": "mera meri hai hoon nahi mujhe",
 }
 _FOREIGN = frozenset(" ".join(_FOREIGN_WORDS.values()).split())
+_ENGLISH = STOP_WORDS - set("admost") | {"always", "never", "live", "name", "use"}
 _PAST_LATIN = "\u0250"
 
 
@@ -28,6 +29,4 @@ def is_english(text: str) -> bool:
         return False
     said = words(unquoted)
     foreign = sum(word in _FOREIGN for word in said)
-    return not foreign or foreign < sum(word in STOP_WORDS and len(word) > 1 or word == "i" for word in said) + (
-        said[0] in ("i", "we", "my", "our")
-    )
+    return not foreign or foreign < sum(word in _ENGLISH for word in said)

@@ -2,7 +2,7 @@
 
 import re
 
-_FENCE = re.compile(r'(```|~~~|""").*?(?:\1|\Z)', re.S)
+_FENCE = re.compile(r'(```|~~~|""").*?(?:\1|\Z)|^/\*.*?(?:\*/|\Z)', re.S | re.M)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,60})(?:\s[^<>]{0,300})?>")
 _MAIL = re.compile(
     r"""^[ \t]{0,8}(?: [-_= ]{0,40}(?:begin\ )?(?:forwarded|original)\ message | on\ .{5,200}\ wrote:
@@ -12,10 +12,12 @@ _MAIL = re.compile(
 _LINES = {
     "block quote, table or shell": r"[>|$] | \#!",
     "timestamp": r"\[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \[?\d\d?:\d\d:\d\d | \[\d[\d/.,:\ ]{3,20}[AP]?M?\]",
-    "log level": r"\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED)\b | npm\ [EW] | (?:error|warning|fatal)[:\[]",
+    "log level": r"\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED)\b",
+    "tool message": r"npm\ (?:ERR|WARN) | (?:error|warning|fatal)[:\[]",
     "stack": r"Traceback\ \( | File\ \" | at\ [\w.$<>]+\ ?\( | Caused\ by: | [\w.]*(?:Error|Exception): | \S+:\d+:",
     "transcript": r"(?i:user|assistant|customer|client|agent|human|ai|bot|system|me|him|her|them|speaker\ \d|[qa]):\ ",
-    "code": r"// | /\* | [{}] | @@ | \"[\w-]+\": | (?:def|class|function)\ \w+[(:] | [\w.]+\ =\ \S+$ | .*(?:\{|\);)\r?$",
+    "code": r"// | /\* | [{}] | @@ | \"[\w-]+\": | (?:def|class|function)\ \w+[(:] | .*(?:\{|\);)\r?$",
+    "assignment or call": r"[\w.]+\ =\ \S+$ | (?:[\w.]+\ =\ )?[\w.]+\(.*\)\r?$",
 }
 _INDENTED = r"(?:[ ]{4}|\t)[ \t]*+(?![-*•\d])"  # Code, unless it is a nested list.
 _LINE = re.compile(rf"^(?:{_INDENTED}|[ \t]*+(?:{'|'.join(_LINES.values())})).*", re.M | re.X)

@@ -1,20 +1,26 @@
 """Finds what is worth remembering in a user's messages: facts, preferences, rules, goals, commitments, corrections."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
 from nightschool.language.classifier import LABELS, classify, features, screen
 from nightschool.language.clauses import Clause, clauses
 from nightschool.language.embedder import Encoder, Vectors
 from nightschool.language.english import is_english
+from nightschool.language.plain_forms import is_plain
+from nightschool.language.words import STOP_WORDS
 
 Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
 
 # Chosen by cross-validation: `training/fit_statements.py` prints what each of them gains and costs.
-WORTH_EMBEDDING = 0.1
-WORTH_ASKING = 0.5
-SURE = 0.8
+WORTH_EMBEDDING_ABOUT_SELF = 0.02
+WORTH_EMBEDDING = 0.15
+WORTH_ASKING_ABOUT_SELF = 0.35  # A doubtful "I ..." is often a fact. Other doubtful sentences are mostly chatter.
+WORTH_ASKING = 0.7
+SURE = 0.85
 
+_PLAIN_ODDS = 10  # Among the examples, about ten plain forms are lasting for each that is not.
+_DOUBT = 0.75  # In a task or a role-play, what would be plainly sure becomes a question, and most else is dropped.
 _LONGEST_JOINED = 300  # Characters. A longer run of sentences is no longer one fact.
 _LONGEST_GAP = 20  # Room for a lead-in between two sentences that follow one another.
 
@@ -35,9 +41,11 @@ def find_statements(messages: Sequence[str], encoder: Encoder) -> list[list[Stat
     split = [clauses(message) for message in messages]
     rows = {(number, place): row for number, parts in enumerate(split) for place, row in enumerate(features(parts))}
     texts = {
-        (number, place): split[number][place].text
+        (number, place): split[number][place]
+        .text.encode(errors="replace")
+        .decode()  # The tokenizer refuses surrogates.
         for (number, place), chance in zip(rows, screen(list(rows.values())), strict=True)
-        if chance >= WORTH_EMBEDDING and is_english(split[number][place].text)
+        if _worth_embedding(split[number][place], chance)
     }
     chances: list[dict[int, Vectors]] = [{} for _ in messages]
     if texts:
@@ -47,23 +55,56 @@ def find_statements(messages: Sequence[str], encoder: Encoder) -> list[list[Stat
     return list(map(_statements, messages, split, chances))
 
 
+def _worth_embedding(clause: Clause, chance: float) -> bool:
+    # Words alone miss too much of what people say about themselves, so that gets a lower bar.
+    bar = WORTH_EMBEDDING_ABOUT_SELF if "own" in clause.cues else WORTH_EMBEDDING
+    return chance >= bar and is_english(clause.text)
+
+
 def _statements(message: str, parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> list[Statement]:
     found: dict[int, Statement] = {}
-    for place, labels in chances.items():
-        probability = float(1 - labels[0])
-        if probability < WORTH_ASKING:
-            continue
-        clause, kind = parts[place], cast(Kind, LABELS[1 + int(labels[1:].argmax())])
+    for place, kind, probability in _lasting(parts, chances):
+        clause = parts[place]
         # A correction is kept with the task that it concerned, so it need not stand alone.
         first = place if kind == "correction" else _antecedent(parts, place)
-        quote = message[parts[first].start : clause.end]
-        text = parts[first].text + message[parts[first].end : clause.end]
         grounded = kind == "correction" or not clause.leans or first in found
+        if not grounded and not (probability >= SURE and clause.cues & {"person", "standing"}):
+            continue
         sure = probability >= SURE and grounded
+        text = parts[first].text + message[parts[first].end : clause.end]
         # The joined statement says all that the earlier one did, and takes its place unless that one is surer.
         replaces = first not in found or sure or not found[first].sure
+        quote = message[parts[first].start : clause.end]
         found[first if replaces else place] = Statement(text, quote, kind, probability, sure)
     return list(found.values())
+
+
+def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterator[tuple[int, Kind, float]]:
+    """The place, kind and probability of each clause that is worth at least a question."""
+    passing = (clause for place, clause in enumerate(parts) if place not in chances or chances[place][0] > 0.5)
+    in_task = any(clause.cues & {"task", "question", "specifies"} for clause in passing)
+    for place, labels in chances.items():
+        clause, probability = parts[place], float(1 - labels[0])
+        if is_plain(clause.text):
+            probability = _PLAIN_ODDS * probability / (_PLAIN_ODDS * probability + 1 - probability)
+        kind = cast(Kind, LABELS[1 + int(labels[1:].argmax())])
+        unreal = any("unreal" in earlier.cues for earlier in parts[:place])
+        if unreal or (in_task and _may_be_detail(clause, kind)):
+            probability *= _DOUBT
+        about_self = kind in ("fact", "preference") and "own" in clause.cues and not unreal
+        if probability >= (WORTH_ASKING_ABOUT_SELF if about_self else WORTH_ASKING):
+            yield place, kind, probability
+
+
+def _may_be_detail(clause: Clause, kind: Kind) -> bool:
+    """Whether, said beside a request, it could hold for that request only, as "Use tabs" could."""
+    if kind in ("correction", "commitment") or "standing" in clause.cues:
+        return False
+    if kind == "rule" or clause.cues & {"task", "specifies", "tentative"}:
+        return True
+    opening = clause.text.partition(" ")[0]
+    named = opening.istitle() and opening.lower() not in STOP_WORDS
+    return not ("own" in clause.cues or named or clause.leans)
 
 
 def _antecedent(parts: Sequence[Clause], place: int) -> int:
