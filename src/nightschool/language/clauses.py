@@ -41,9 +41,9 @@ _JOINT = re.compile(
     | ,?\ and\ (?P<same_subject>(?=(?:{_FACT_VERB})\ \w))""",
     re.I | re.X,
 )
+_REACTION = r"(?:that|it)(?:['’]?s|\ is|\ was|\ sounds|\ would)|sounds|how|good|nice|same|me\ too|not\ (?:much|really)"
 _WHOLE_CLAUSE = re.compile(
-    rf"(?:{_SUBJECT})\S*\ \S | (?:i|we)\ \w+$ | that(?:['’]?s|\ is|\ sounds)\ \w | {_REQUEST}.*\w\ \w+\ \w+",
-    re.I | re.X,
+    rf"(?:{_SUBJECT})\S*\ \S | (?:i|we)\ \w+$ | (?:{_REACTION})\b | {_REQUEST}.*\w\ \w+\ \w+", re.I | re.X
 )
 _PLAIN_FACT = re.compile(
     rf"(i|we)(?:['’](?:m|re)|\ (?:{_FACT_VERB}|like|love))\ (?!.*\b(?:to|not|no|who|that|\w+ing)\b)\S+", re.I | re.X

@@ -11,6 +11,7 @@ _WORK = r"answer|proof|step|argument|claim|result|calculation|reasoning|formula|
 _THAT = rf"(?:that|this|it|those|these|(?:your|that|the (?:\w+ )?(?:{_WORK}))(?: \S+){{0,8}}?)"
 _IS = r"(?:'?s|'re| is| are| was| were| seems?| looks?| can)(?: (?:still|all|just|also|\w+ly))?"
 _RIGHT = r"(?:be |quite |\w+ly )?(?:right|correct|true|accurate|valid|it\W*$|the case|what|how|the one)\b"
+_DID = r"(?:\w+ed|put|left|sent|wrote|got|ran|took|cut|lost|gave)"
 _YOU = r"(?<!if )(?<!case )(?<!when )(?<!have )\byou"
 
 _PATTERNS = {
@@ -23,7 +24,7 @@ _PATTERNS = {
     "agent erred": rf"{_YOU}(?:'ve| have)?(?: just| still)? (?:forgot|missed|mis(?:read|underst|spel|calc|count|interp)"
     r"|ignored|skipped|left out|omitted|mixed up|broke|dropped|overwrote|made (?:that|it|this) up"
     r"|(?:\w+ ){1,2}the wrong)",
-    "agent omitted": rf"{_YOU} (?:still )?(?:(?:did|have|were) ?n[o']?t|failed to) (?!know|have to|miss)",
+    "agent omitted": rf"{_YOU} (?:still )?(?:(?:did|have|were) ?n[o']?t|failed to) (?!know|have to|miss|wrong)",
     "agent ought": r"\byou (?:should(?: not|n'?t)? have|should've|were supposed to)\b|\bwhy (?:didn'?t|would) you\b",
     "mistake": r"\b(?:you(?:'ve| have)? made|there(?:'s| is)) an? (?:\w+ )?(?:mistake|error|typo)\b(?! when| in my)",
     "meant": rf"{_START}(?:what )?i (?:meant(?! to)|said|asked (?:for|you|about))\b|\bi think you meant?\b",
@@ -39,6 +40,13 @@ _PATTERNS = {
     "actually": r"^\W*actually,? (?:no\b|(?:it|that)(?:'?s| is| was| should)\b)|^\W*correction\b",
     "does not hold": rf"(?:{_START}|\bbut ){_THAT} (?:still )?(?:does|did) ?n[o']?t "
     r"(?:work|answer|follow|hold|make sense|match|add up|fix)",
+    "did the other thing": rf"{_START}you(?:'ve| have)?(?: just| only)? {_DID} .*\b(?:wrong|twice|again|instead of"
+    r"|rather than|when (?:i|it)|but (?:it|there|i)|and (?:it|this|i)|off|out|swapped)\b",
+    "asked otherwise": r"(?:,| and| but| when) i (?:only )?(?:said|asked (?:for|about)|meant|wanted)\b"
+    rf"|{_START}i was (?:talking|asking) about\b",
+    "work is faulty": rf"{_START}(?:your (?:\w+ ){{1,2}}|the (?:\w+ ){{1,3}}you (?:\w+ ){{1,2}})"
+    r"(?:does ?n[o']?t|did ?n[o']?t|is ?n[o']?t|leaves out|ignores|fails|breaks|misses|contradicts)\b",
+    "should be": rf"{_START}(?:shouldn'?t (?:that|it|this) be|(?:that|it) should(?:'ve| have| read| say))\b",
     "still failing": r"^\W*(?:it'?s )?still (?:broken|failing|not working|doesn'?t|the same)\b",
 }
 _CORRECTION = re.compile("|".join(f"(?:{pattern})" for pattern in _PATTERNS.values()))
@@ -47,7 +55,7 @@ _AGREEMENT = re.compile(
     r"^\W*(?:no|nope|nah|actually)\b\W*"
     r"(?:(?:that|it|this|i|we|you)(?:'?s|'?m|'?re|'ll| is| are| was| were| will| looks| sounds)?(?: be)? )?"
     r"(?:(?:really|very|pretty|all|quite|much|a) )?(?:problem|worries|rush|need|thanks|thank you|great|fine|good"
-    r"|perfect|ok|okay|better|right|correct|all|everything|nothing|works|helpful|nice|brilliant"
+    r"|perfect|ok|okay|better|right|correct|all|everything|nothing|works|helpful|nice|brilliant|no other"
     r"|not yet|not really|love|like it)\b"
 )
 _BARE_NO = re.compile(r"^(no+|nope)\W*\n")

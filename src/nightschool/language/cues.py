@@ -10,7 +10,8 @@ _LIKE = r"prefer\w*|(?:dis)?likes?|loves?|hates?|enjoys?|adore"
 # Matched against tokens: lower case, with no apostrophes, and 0 for any number.
 _CUES = {
     "standing": "always|never|from (?:now|here) on|going forward|in (?:the )?future|whenever|(?:every|any|next) time"
-    "|by default|any ?more|in general|ever|permanently|rules?|policy|preferences|^remember|usually|normally",
+    "|by default|any ?more|in general|ever|permanently|rules?|policy|preferences|^remember|usually|normally"
+    "|(?:before|after) (?:every|each)",
     "once": "this (?:once|time|one|morning)|for (?:now|this|today)|right now|today|tonight|at the moment|here",
     "unreal": "^(?:(?:lets|please|now|i want you to) )?(?:imagine|pretend|suppose|assume|hypothetically|role ?play"
     "|act (?:as|like)|say (?:i|we|you))|^lets play|^(?:you are|youre) (?:now )?an? (?!kind|good|great|nice|real|true)"

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, cast
 
 from nightschool.language.classifier import LABELS, classify, features, screen
 from nightschool.language.clauses import Clause, clauses
+from nightschool.language.corrections import is_correction
 from nightschool.language.embedder import Encoder, Vectors
 from nightschool.language.english import is_english
 from nightschool.language.plain_forms import is_plain
@@ -12,10 +13,10 @@ from nightschool.language.words import STOP_WORDS
 
 Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
 
-# Chosen by cross-validation: `training/fit_statements.py` prints what each of them gains and costs.
+# `training/fit_statements.py` prints what each threshold gains and costs under cross-validation.
 WORTH_EMBEDDING_ABOUT_SELF = 0.02
 WORTH_EMBEDDING = 0.15
-WORTH_ASKING_ABOUT_SELF = 0.35  # A doubtful "I ..." is often a fact. Other doubtful sentences are mostly chatter.
+WORTH_ASKING_IF_BACKED = 0.35  # For "I ..." and for a flagged correction. Other doubtful sentences are mostly chatter.
 WORTH_ASKING = 0.7
 SURE = 0.85
 
@@ -39,18 +40,17 @@ class Statement(NamedTuple):
 def find_statements(messages: Sequence[str], encoder: Encoder) -> list[list[Statement]]:
     """The statements in each message. The encoder must be the default model, on which the classifier was fitted."""
     split = [clauses(message) for message in messages]
-    rows = {(number, place): row for number, parts in enumerate(split) for place, row in enumerate(features(parts))}
-    texts = {
-        (number, place): split[number][place]
-        .text.encode(errors="replace")
-        .decode()  # The tokenizer refuses surrogates.
-        for (number, place), chance in zip(rows, screen(list(rows.values())), strict=True)
-        if _worth_embedding(split[number][place], chance)
-    }
     chances: list[dict[int, Vectors]] = [{} for _ in messages]
+    places, texts, rows = [], [], []
+    for number, parts in enumerate(split):
+        described = features(parts)
+        for place, chance in enumerate(screen(described)):
+            if _worth_embedding(parts[place], chance):
+                places.append((number, place))
+                texts.append(parts[place].text.encode(errors="replace").decode())  # The tokenizer refuses surrogates.
+                rows.append(described[place])
     if texts:
-        judged = classify([rows[key] for key in texts], encoder.encode(list(texts.values())))
-        for (number, place), labels in zip(texts, judged, strict=True):
+        for (number, place), labels in zip(places, classify(rows, encoder.encode(texts)), strict=True):
             chances[number][place] = labels
     return list(map(_statements, messages, split, chances))
 
@@ -58,7 +58,7 @@ def find_statements(messages: Sequence[str], encoder: Encoder) -> list[list[Stat
 def _worth_embedding(clause: Clause, chance: float) -> bool:
     # Words alone miss too much of what people say about themselves, so that gets a lower bar.
     bar = WORTH_EMBEDDING_ABOUT_SELF if "own" in clause.cues else WORTH_EMBEDDING
-    return chance >= bar and is_english(clause.text)
+    return (chance >= bar or is_plain(clause.text)) and is_english(clause.text)
 
 
 def _statements(message: str, parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> list[Statement]:
@@ -85,14 +85,15 @@ def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterato
     in_task = any(clause.cues & {"task", "question", "specifies"} for clause in passing)
     for place, labels in chances.items():
         clause, probability = parts[place], float(1 - labels[0])
+        kind = cast(Kind, LABELS[1 + int(labels[1:].argmax())])
         if is_plain(clause.text):
             probability = _PLAIN_ODDS * probability / (_PLAIN_ODDS * probability + 1 - probability)
-        kind = cast(Kind, LABELS[1 + int(labels[1:].argmax())])
         unreal = any("unreal" in earlier.cues for earlier in parts[:place])
         if unreal or (in_task and _may_be_detail(clause, kind)):
             probability *= _DOUBT
         about_self = kind in ("fact", "preference") and "own" in clause.cues and not unreal
-        if probability >= (WORTH_ASKING_ABOUT_SELF if about_self else WORTH_ASKING):
+        flagged = kind == "correction" and is_correction(clause.lead_in + clause.text)
+        if probability >= (WORTH_ASKING_IF_BACKED if about_self or flagged else WORTH_ASKING):
             yield place, kind, probability
 
 
