@@ -1,7 +1,8 @@
 """The base of every record, and the field types that records share."""
 
-from collections.abc import Callable
-from datetime import UTC, date, datetime
+import re
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Any, Self, TypeVar
 from uuid import uuid4
 
@@ -13,6 +14,26 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+MAX_DEPTH = 64
+
+
+def storable(value: Any) -> Any:
+    """Replaces NUL and lone surrogates in a string: no database or tokenizer takes both."""
+    return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def map_strings(value: Any, change: Callable[[str], str], depth: int = 0) -> Any:
+    """A copy of nested dicts and lists, with every key and string changed."""
+    if depth > MAX_DEPTH:
+        raise InvalidInput(f"data is nested more than {MAX_DEPTH} levels deep")
+    if isinstance(value, Mapping):
+        return {change(str(key)): map_strings(item, change, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [map_strings(item, change, depth + 1) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def _not_naive(value: Any) -> Any:
     if isinstance(value, datetime) and value.tzinfo is None:
         raise ValueError("a datetime needs a time zone")
@@ -20,14 +41,15 @@ def _not_naive(value: Any) -> Any:
 
 
 def _plausible(value: datetime) -> datetime:
-    if not date(1900, 1, 1) <= value.date() < date(3000, 1, 1):
+    if not 1900 <= value.year < 3000:  # Far from the ends of the calendar, where adding days overflows.
         raise ValueError("the year must be from 1900 to 2999")
     return value.astimezone(UTC) if value.tzinfo else value
 
 
 # An ISO string with no offset stays naive here, to be read in the scope's time zone.
 Moment = Annotated[datetime, BeforeValidator(_not_naive), AfterValidator(_plausible)]
-Name = Annotated[str, Field(min_length=1, max_length=1024)]
+Text = Annotated[str, BeforeValidator(storable)]
+Name = Annotated[str, Field(min_length=1, max_length=1024), BeforeValidator(storable)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -60,8 +82,10 @@ def checked(validate: Callable[[Any], T], value: Any, name: str = "value") -> T:
         raise InvalidInput("; ".join(faults)) from None
 
 
-def moment(value: datetime | str, name: str) -> datetime:
-    return checked(TypeAdapter[datetime](Moment).validate_python, value, name)
+def moment(value: datetime | str, zone: tzinfo, name: str) -> datetime:
+    """A caller's time, in this zone. A string with no offset is read in it."""
+    read = checked(TypeAdapter[datetime](Moment).validate_python, value, name)
+    return read.astimezone(zone) if read.tzinfo else read.replace(tzinfo=zone)
 
 
 def new_id() -> str:

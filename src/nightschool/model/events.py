@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from nightschool.model.base import Moment, Name, Record
+from nightschool.model.base import Moment, Name, Record, Text
 from nightschool.model.scopes import Scope
 
 # A `note` is a memory handed over whole, by `remember` or by an import. It is evidence, and not history.
@@ -19,7 +19,7 @@ class Draft(Record):
     """An event that is not recorded yet: it may hold secrets, and may lack an id, a time and a scope."""
 
     kind: EventKind = "message"
-    text: str = ""
+    text: Text = ""
     role: Role | None = None
     speaker: Name | None = None
     id: Name | None = None
@@ -39,6 +39,7 @@ class Event(Draft):
     id: str
     at: datetime
     scope: str
+    corrects: bool = Field(default=False, description="Whether the user is correcting the agent in this session.")
     seq: int = Field(default=0, description="Its place in the workspace's order of recording; 0 if it was not stored.")
 
     @property

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from nightschool.model.base import Name, Record, Share
+from nightschool.model.events import Event, Role
 from nightschool.model.scopes import Scope
 
 Kind = Literal[
@@ -43,9 +44,14 @@ class Quote(Record):
 
     event: str
     text: str
-    at: datetime
+    at: AwareDatetime
     scope: str
     session: str | None = None
+
+    @classmethod
+    def from_event(cls, event: Event, text: str | None = None) -> Self:
+        text = event.text if text is None else text
+        return cls(event=event.id, text=text, at=event.at, scope=event.scope, session=event.session)
 
 
 class Lesson(Record):
@@ -57,20 +63,36 @@ class Lesson(Record):
     source: Source
     confidence: Share
     importance: Annotated[int, Field(ge=1, le=10)] = 5
-    subject: str | None = None
+    subject: str | None = Field(default=None, description="Who or what it is about.")
+    attribute: str | None = Field(default=None, description="What it says of the subject, such as `location`.")
+    role: Role | None = Field(default=None, description="The role of the speaker, when the words are somebody's own.")
+    speaker: str | None = None
     key: Name | None = None
     pinned: bool = False
     private: bool = False
-    due: datetime | None = None
+    due: AwareDatetime | None = None
+    category: str | None = Field(default=None, description="The kind of failure that it records, if any.")
 
 
-class Proposal(Lesson):
-    """What a learner returns: a change, with its reason and its evidence."""
+class Change(Record):
+    """What a learner returns."""
 
     basis: Basis
     reason: str
     evidence: Annotated[dict[str, str], Field(min_length=1, description="Event ids, each with its supporting words.")]
+
+
+class Proposal(Lesson, Change):
+    """Something to learn."""
+
     type: SuggestionType = "memory"
+    scopes: list[Scope] = Field(default_factory=list, description="Where it may belong, if the owner must choose.")
+
+
+class Retirement(Change):
+    """Something that no longer holds."""
+
+    memory_id: str
 
 
 class Memory(Lesson):
@@ -80,12 +102,17 @@ class Memory(Lesson):
     status: Status
     evidence: list[str] = Field(default_factory=list, description="Event ids, oldest first.")
     reinforced: int = 0
-    at: datetime = Field(description="When it was last said or seen.")
-    valid_from: datetime
-    valid_until: datetime | None = None
-    review_after: datetime | None = None
+    at: AwareDatetime = Field(description="When it was last said or seen.")
+    valid_from: AwareDatetime
+    valid_until: AwareDatetime | None = None
+    reviewed_at: AwareDatetime | None = Field(default=None, description="When the owner last let it stand.")
+    review_after: AwareDatetime | None = None
     superseded_by: str | None = None
+    version_of: str | None = Field(default=None, description="The memory that this is an earlier wording of.")
     rival: str | None = Field(default=None, description="A memory that this one may contradict, until that is settled.")
+
+    def is_stale(self, now: datetime) -> bool:
+        return self.review_after is not None and self.review_after < now
 
     def held_at(self, when: datetime) -> bool:
         """Whether it was in force at that time."""

@@ -1,12 +1,15 @@
 """Settings: those that a workspace's owner chooses, and those that only the operator may."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat
 
-from nightschool.model.base import Record
+from nightschool.model.base import Name, Record
+from nightschool.model.errors import InvalidInput
+from nightschool.model.scopes import GLOBAL
 
 Policy = Literal["review", "balanced", "auto"]
 Privacy = Literal["normal", "strict", "disabled"]
@@ -31,6 +34,7 @@ class OwnerSettings(Record):
     )
     storage_cap_mb: PositiveFloat | None = Field(default=None, description="Remove the oldest events above this size.")
     intervals: dict[str, PositiveFloat] = Field(default_factory=dict, description="Seconds between runs, by job.")
+    name: Name | None = Field(default=None, description="Who a scope is about, so that facts about them go there.")
     require_scope: bool = Field(default=False, description="Refuse to record without a scope.")
 
     @property
@@ -50,4 +54,18 @@ class Settings(OwnerSettings):
     )
 
 
-SCOPE_SETTINGS = frozenset({"privacy", "timezone", "folder"})  # All others hold for a whole workspace.
+INHERITED = frozenset({"privacy", "timezone"})  # A scope has its workspace's unless it sets its own.
+SCOPE_SETTINGS = INHERITED | {"name", "folder"}  # All others hold for a whole workspace.
+
+
+def checked_settings(values: Mapping[str, Any], scope: str) -> dict[str, Any]:
+    """The values as they are stored. `None` stays, and means the default."""
+    for name in values:
+        if name not in Settings.model_fields:
+            raise InvalidInput(f"no setting {name!r}; the settings are: {', '.join(Settings.model_fields)}")
+        if scope != GLOBAL and name not in SCOPE_SETTINGS:
+            raise InvalidInput(
+                f"{name} holds for the whole workspace; a scope has: {', '.join(sorted(SCOPE_SETTINGS))}"
+            )
+    given = {name: value for name, value in values.items() if value is not None}
+    return dict(values) | Settings.of(**given).model_dump(mode="json", include=set(given))

@@ -1,14 +1,19 @@
 """Suggestions: the cards of the inbox, and the record of what was done with them."""
 
-from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from nightschool.model.base import Record
 from nightschool.model.memories import Kind, Source, SuggestionType
 
 SuggestionStatus = Literal["waiting", "applied", "approved", "dismissed", "answered", "undone"]
+
+# The answers that each kind of question takes. Approving gives the first.
+LASTING = ["yes", "no"]
+CONFLICT = ["this", "other", "both"]
+STILL_TRUE = ["keep", "retire"]
+NO_LONGER_TRUE = ["retire", "keep"]
 
 
 class Resolution(Record):
@@ -19,7 +24,7 @@ class Resolution(Record):
     confidence: float
     source: Source
     workspace: str
-    at: datetime
+    at: AwareDatetime
     reason: str | None = None
 
 
@@ -32,10 +37,16 @@ class Card(Record):
     type: SuggestionType
     status: SuggestionStatus
     reason: str
-    created_at: datetime
+    created_at: AwareDatetime
     replaces: list[str] = Field(default_factory=list, description="Ids of the memories that it would supersede.")
     options: list[str] = Field(default_factory=list, description="The answers that a question takes.")
+    notice: str | None = Field(default=None, description="What has changed since it was made.")
     resolutions: list[Resolution] = Field(default_factory=list)
+
+    @property
+    def asks_about_existing(self) -> bool:
+        """Whether its memory was in force already, and stays so while the card waits."""
+        return self.options in (CONFLICT, STILL_TRUE, NO_LONGER_TRUE)
 
 
 class Suggestion(Card):
@@ -48,4 +59,3 @@ class Suggestion(Card):
     evidence: list[str]
     count: int = Field(description="How many events gave rise to it.")
     private: bool
-    notice: str | None = Field(default=None, description="What the caller should know about the call just made.")

@@ -1,0 +1,1 @@
+"""The parts of `Nightschool`: `ns.memories`, `ns.settings`, `ns.jobs` and the rest."""

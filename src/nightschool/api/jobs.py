@@ -1,0 +1,91 @@
+"""Running jobs by hand, and seeing how they went."""
+
+from collections.abc import Callable
+
+from nightschool.jobs.job import Job, Work, run_job
+from nightschool.jobs.registry import Registry
+from nightschool.learn.learner import Learner
+from nightschool.model.results import JobStatus, Overview, Report, Run
+from nightschool.store import events, index, memories, progress, settings, suggestions
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+Progress = Callable[[int, int], None]  # Steps done, and steps in all.
+
+
+class Jobs:
+    def __init__(self, space: Workspace, registry: Registry) -> None:
+        self._space = space
+        self._registry = registry
+
+    def add(self, work: Learner | Job) -> None:
+        """Register a learner or a job of your own, for every workspace in this process."""
+        self._registry.add(work)
+
+    def run(self, name: str) -> Run:
+        """A job that fails raises nothing: the run's `error` says why."""
+        return run_job(self._registry.get(name), Work(self._space))
+
+    def history(self, name: str) -> list[Run]:
+        """The last 100 runs that did something or failed, the newest first."""
+        with self._space.transaction() as tx:
+            return progress.runs(tx, self._registry.get(name).name)
+
+    def list(self) -> list[JobStatus]:
+        with self._space.transaction() as tx:
+            intervals = settings.read(tx).intervals
+            return [
+                JobStatus(
+                    name=job.name,
+                    interval=intervals.get(job.name, job.interval),
+                    last_run=next(iter(progress.runs(tx, job.name, 1)), None),
+                )
+                for job in self._registry.jobs()
+            ]
+
+
+def learn(space: Workspace, registry: Registry, report: Progress) -> Report:
+    with space.transaction() as tx:
+        new = events.count(tx, after=progress.watermark(tx, index.INDEXER, space.encoder.id))
+        total, done = new + sum(_unread(tx, learner) for learner in registry.learners), 0
+
+    def advance(step: int) -> None:
+        nonlocal done
+        report(done := done + step, max(total, done))
+
+    works = {job: Work(space, advance=advance) for job in registry.jobs() if job.on_change}
+    runs = [run_job(job, work) for job, work in works.items()]
+    with space.transaction() as tx:
+        cards = suggestions.find(tx, id=list({id: None for work in works.values() for id in work.cards}))
+        applied = [card.memory_id for card in cards if card.status == "applied"]
+        changed = sorted(memories.find(tx, id=applied), key=lambda memory: memory.at)
+        return Report(
+            read=sum(run.counts.get("events", 0) for run in runs if run.job == index.INDEXER),
+            learned=[memory for memory in changed if memory.status == "active"],
+            waiting=suggestions.shown(tx, [card for card in cards if card.status == "waiting"]),
+            reinforced=sum(run.counts.get("reinforced", 0) for run in runs),
+            errors=list({run.error: None for run in runs if run.error}),
+        )
+
+
+def overview(space: Workspace, registry: Registry) -> Overview:
+    jobs = Jobs(space, registry).list()
+    problems = [f"{job.name} failed: {job.last_run.error}" for job in jobs if job.last_run and job.last_run.error]
+    with space.transaction() as tx:
+        behind = {(source, _unread(tx, learner, source)) for learner in registry.learners for source in learner.sources}
+        return Overview(
+            database=str(space.database.path),
+            workspace=space.name,
+            events=events.count(tx),
+            unread=sum(dict(sorted(behind)).values()),  # For each source, the count of the learner furthest behind.
+            memories=memories.count(tx),
+            waiting=suggestions.count_waiting(tx),
+            embedder=space.encoder.id,
+            problems=problems,
+            jobs=jobs,
+        )
+
+
+def _unread(tx: Transaction, learner: Learner, *sources: str) -> int:
+    marks = {source: progress.watermark(tx, learner.name, source) for source in sources or learner.sources}
+    return sum(events.count(tx, stream=source, after=mark) for source, mark in marks.items())

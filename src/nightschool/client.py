@@ -1,0 +1,220 @@
+"""The front door. Everything that the CLI or an integration does is a call on `Nightschool`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self, Unpack, get_args
+
+from platformdirs import user_data_path
+
+from nightschool.api import jobs
+from nightschool.api.memories import Commitments, Memories
+from nightschool.api.settings import Scopes, SettingsView
+from nightschool.api.task import Task
+from nightschool.jobs.registry import Registry
+from nightschool.jobs.scheduler import Scheduler
+from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
+from nightschool.model import scopes
+from nightschool.model.base import Clock, moment, storable
+from nightschool.model.errors import InvalidInput
+from nightschool.model.listing import one_of, whole
+from nightschool.model.memories import Kind, Memory
+from nightschool.model.results import Context, Erased, Hit, Imported, Overview, Profile, Report
+from nightschool.model.scopes import EVERY_SCOPE, check_scope
+from nightschool.recall.context import build_context
+from nightschool.recall.profile import build_profile
+from nightschool.recall.query import read_query
+from nightschool.recall.search import Filter, Within, search
+from nightschool.record.cleaning import clean_name
+from nightschool.record.recorder import Place, Recorder
+from nightschool.review import erasing, owner
+from nightschool.review.inbox import Inbox
+from nightschool.store import settings
+from nightschool.store.database import Database
+from nightschool.store.files import write_atomically
+from nightschool.workspace import Cache, Workspace
+
+PathLike = str | os.PathLike[str]
+
+
+class Nightschool:
+    """Records what happens, learns from it, and gives the lessons back. Safe to share between threads."""
+
+    def __init__(
+        self,
+        db: PathLike | None = None,
+        *,
+        workspace: str = "default",
+        embedder: Embedder | PathLike | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        """`db` defaults to `NIGHTSCHOOL_DB`, else a file in the user's data folder."""
+        name = _workspace_name(workspace)
+        encoder = Encoder(embedder or os.environ.get("NIGHTSCHOOL_EMBEDDER") or DEFAULT_MODEL)
+        reader = encoder if encoder.id == DEFAULT_MODEL else Encoder(DEFAULT_MODEL)
+        default = os.environ.get("NIGHTSCHOOL_DB") or user_data_path("nightschool", False) / "nightschool.db"
+        database = Database(default if db is None else db)
+        space = Workspace(name, database, clock or (lambda: datetime.now(UTC)), encoder, reader, Cache())
+        self._registry = Registry()
+        self._scheduler = Scheduler(space, self._registry)
+        self._is_root = True
+        self._point_at(space, None, None)
+
+    def _point_at(self, space: Workspace, scope: str | None, session: str | None) -> None:
+        self._space, self._scope, self._session = space, scope, session
+        self.record = Recorder(space, scope, session)
+        self.memories = Memories(space, scope)
+        self.commitments = Commitments(space, scope)
+        self.inbox = Inbox(space, scope)
+        self.jobs = jobs.Jobs(space, self._registry)
+        self.settings = SettingsView(space, scope, self._registry)
+        self.scopes = Scopes(space, self.settings)
+
+    def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
+        handle = copy(self)
+        handle._is_root = False
+        handle._point_at(space, scope, session)
+        return handle
+
+    def workspace(self, name: str) -> Self:
+        """Another workspace, on the same connections and models."""
+        return self._handle(replace(self._space, name=_workspace_name(name)), None, None)
+
+    def bind(self, scope: str | None = None, session: str | None = None) -> Self:
+        """A cheap handle with these filled in."""
+        return self._handle(self._space, self._scope if scope is None else check_scope(scope), session or self._session)
+
+    def task(self, request: str | None = None, **place: Unpack[Place]) -> Task:
+        """Start a task, or reopen one by its `id`. As a `with` block it finishes itself."""
+        return Task(self.record.opening(request, place), self.record, self.context)
+
+    def learn(self, *, progress: jobs.Progress = lambda done, total: None) -> Report:
+        """Embed and learn from all that is unread. What fails is in the report's `errors`, and waits for next time."""
+        return jobs.learn(self._space, self._registry, progress)
+
+    def start(self) -> Self:
+        """Run the jobs of every workspace on a background thread, until `stop` or `close`."""
+        self._scheduler.start()
+        return self
+
+    def stop(self) -> None:
+        self._scheduler.stop()
+
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: Kind | None = None,
+        scope: str | None = None,
+        at: datetime | str | None = None,
+        key: str | None = None,
+    ) -> Memory:
+        """Keep this, under any policy. It replaces what it contradicts, and any memory with the same `key`."""
+        note = owner.Note(self._space, text, self._scope if scope is None else scope, at=at, key=key)
+        return owner.remember(self._space, note, kind)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        scope: scopes.Scopes = None,
+        within: Within = "all",
+        as_of: datetime | str | None = None,
+        where: Mapping[str, Any] | None = None,
+    ) -> list[Hit]:
+        """By words and by meaning, in `global` and the scopes named. The scope `"*"` is the whole workspace."""
+        one_of("within", within, get_args(Within))
+        visible = self._visible(scope)
+        asked = read_query(self._space, query, visible)
+        if not whole("limit", limit):
+            return []
+        with self._space.transaction() as tx:
+            zone = settings.read(tx, visible[0]).zone
+            only = Filter(visible, tx.now.astimezone(zone), moment(as_of, zone, "as_of") if as_of else None, where)
+            return search(self._space, tx, asked, only, within, limit)
+
+    def context(
+        self,
+        query: str,
+        *,
+        scope: scopes.Scopes = None,
+        max_tokens: int = 800,
+        session: str | None = None,
+        task: str | None = None,
+        private: bool = True,
+    ) -> Context:
+        """What the agent should know for this request. `private=False` leaves out private text."""
+        visible = self._visible(scope)
+        asked = read_query(self._space, query, visible)
+        session = clean_name(session or self._session or (task and f"task:{task}"))
+        with self._space.transaction() as tx:
+            only = Filter(visible, tx.now.astimezone(settings.read(tx, visible[0]).zone), private=private)
+            return build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens))
+
+    def profile(self, scope: scopes.Scopes = None) -> Profile:
+        with self._space.transaction() as tx:
+            return build_profile(tx, self._visible(scope))
+
+    def status(self) -> Overview:
+        """Counts, the last run of each job, and why anything is stuck."""
+        return jobs.overview(self._space, self._registry)
+
+    def erase(self, *, scope: str | None = None, session: str | None = None, workspace: bool = False) -> Erased:
+        """Remove a scope, a session or the whole workspace for good, with all that was learned only from it."""
+        if workspace == (scope is not None or session is not None) or session == "":
+            raise InvalidInput("name what to erase: a scope, a session, or the workspace")
+        scope = EVERY_SCOPE if workspace else self._scope if scope is None else check_scope(scope)
+        return erasing.erase_events(self._space, scope, clean_name(session))
+
+    def export(self, path: PathLike, scope: str | None = None) -> None:
+        """Write the workspace, or one scope, to a file that `import_` reads. Private text is included."""
+        from nightschool.importers.archive import export_lines
+
+        target, scope = Path(path).expanduser().resolve(), self._scope if scope is None else check_scope(scope)
+        if self._space.database.owns(target) or (target.exists() and not target.is_file()):
+            raise InvalidInput(f"cannot write {path}: it is the database, or not a regular file")
+        try:
+            with self._space.transaction() as tx:
+                write_atomically(target, export_lines(tx, scope or EVERY_SCOPE))
+        except OSError as error:
+            raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
+
+    def import_(
+        self,
+        path: PathLike | Iterable[PathLike],
+        *,
+        scope: str | None = None,
+        dry_run: bool = False,
+        progress: jobs.Progress = lambda done, total: None,
+    ) -> Imported:
+        """Record the chats, transcripts, documents or exports in files and folders. Bad ones are in `problems`."""
+        from nightschool.importers.run import import_paths
+
+        paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
+        return import_paths(self._space, paths, self._scope if scope is None else check_scope(scope), dry_run, progress)
+
+    def close(self) -> None:
+        """Stop the jobs and close the database. A handle from `workspace` or `bind` leaves that to its origin."""
+        if self._is_root:
+            self.stop()
+            self._space.cache.clear()
+            self._space.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _visible(self, scope: scopes.Scopes) -> tuple[str, ...]:
+        return scopes.visible(self._scope if scope is None else scope)
+
+
+def _workspace_name(name: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= 256 or clean_name(name) != name or storable(name) != name:
+        raise InvalidInput("a workspace's name has 1 to 256 characters, and holds no secret")
+    return name

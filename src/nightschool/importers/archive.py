@@ -1,0 +1,126 @@
+"""Nightschool's own export: JSON Lines that hold a workspace or a scope, and give it back unchanged.
+
+Indexes, watermarks and job runs are left out: they are made again, and the gate counts no evidence twice.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AwareDatetime, Field
+
+from nightschool.importers.source import Source
+from nightschool.language.secrets import redact
+from nightschool.model.base import Record, map_strings, storable
+from nightschool.model.errors import InvalidInput
+from nightschool.model.events import Draft
+from nightschool.model.memories import Memory, Quote
+from nightschool.model.scopes import EVERY_SCOPE, Scope
+from nightschool.model.settings import OwnerSettings
+from nightschool.model.suggestions import Card
+from nightschool.store import events, memories, settings, suggestions, tombstones
+from nightschool.store.transaction import Transaction
+
+FORMAT = 1
+_SIGNATURE = b'{"nightschool":'
+_PAGE = 2000
+
+
+class Header(Record):
+    nightschool: int
+    scope: str
+
+
+class SettingLine(Record):
+    setting: str
+    scope: Scope
+    value: Any
+
+
+class EventLine(Record):
+    event: Draft
+    given_id: str | None = None
+    digest: Annotated[int, Field(ge=-(2**63), lt=2**63)]
+
+
+class MemoryLine(Record):
+    memory: Memory
+    quotes: list[Quote]
+    cards: list[Card]
+
+
+class ErasedLine(Record):
+    erased: dict[str, AwareDatetime]
+    salts: Annotated[list[str], Field(max_length=100)]
+
+
+Line = SettingLine | EventLine | MemoryLine | ErasedLine
+_LINES: dict[str, type[Line]] = {"setting": SettingLine, "event": EventLine, "memory": MemoryLine, "erased": ErasedLine}
+
+
+def export_lines(tx: Transaction, scope: str) -> Iterator[str]:
+    return (f"{line.model_dump_json(exclude_defaults=True)}\n" for line in _lines(tx, scope))
+
+
+def _lines(tx: Transaction, scope: str) -> Iterator[Record]:
+    match = {} if scope == EVERY_SCOPE else {"scope": scope}
+    chosen = [
+        SettingLine(setting=name, scope=where, value=value)
+        for where, name, value in settings.stored(tx, **match)
+        if name in OwnerSettings.model_fields
+    ]
+    # These two would refuse the lines after them.
+    refusing = [line for line in chosen if line.value == "disabled" or line.setting == "require_scope"]
+    yield Header(nightschool=FORMAT, scope=scope)
+    yield from (line for line in chosen if line not in refusing)
+    for event, given_id, digest in events.scan(tx, scope):
+        yield EventLine(event=Draft.model_validate(vars(event), extra="ignore"), given_id=given_id, digest=digest)
+    ids = memories.ids(tx, **match)
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        quotes, cards = memories.quotes(tx, conclusion=page), suggestions.by_memory(tx, page)
+        for memory in sorted(memories.find(tx, id=page), key=lambda memory: memory.id):
+            yield MemoryLine(memory=memory, quotes=quotes[memory.id], cards=cards[memory.id])
+    erased = list(tombstones.every(tx).items()) if scope == EVERY_SCOPE else []
+    for start in range(0, len(erased), _PAGE):
+        yield ErasedLine(erased=dict(erased[start : start + _PAGE]), salts=tx.counters.salts)
+    yield from refusing
+
+
+def is_archive(path: Path) -> bool:
+    try:
+        if not path.is_file():  # Opening a pipe would wait for ever.
+            return False
+        with path.open("rb") as file:
+            return _SIGNATURE in b"".join(file.read(64).split())
+    except OSError:
+        return False  # Reading it as any other file reports why.
+
+
+def read_archive(source: Source) -> Iterator[tuple[int, Line | InvalidInput]]:
+    """Each line with its number. The file may have been edited, so it is checked and redacted like any other."""
+    for value, number, _ in source.rows(progress=True):
+        if isinstance(value, dict) and value.get("nightschool", FORMAT) != FORMAT:
+            raise InvalidInput("this export is from a newer version of Nightschool: upgrade to import it")
+        if not (isinstance(value, dict) and "nightschool" in value):
+            try:
+                yield number, _line(value)
+            except InvalidInput as error:
+                yield number, error
+
+
+def _line(value: Any) -> Line:
+    if isinstance(value, InvalidInput):
+        raise value
+    for name in _LINES.keys() & value.keys() if isinstance(value, dict) else ():
+        return _LINES[name].of(**(_redacted(map_strings(value, storable)) if name == "memory" else value))
+    raise InvalidInput("not a line of a Nightschool export")
+
+
+def _redacted(value: Any, name: str = "") -> Any:
+    """Ids are left alone, since one may have a secret's shape by chance."""
+    if isinstance(value, dict):
+        return {key: _redacted(item, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) and name in ("text", "reason", "notice", "subject") else value

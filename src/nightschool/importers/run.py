@@ -1,0 +1,160 @@
+"""Imports files in small transactions, so that stopping loses nothing and starting again doubles nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from nightschool.importers import archive
+from nightschool.importers.files import find_files, read_file
+from nightschool.importers.source import Found, Source
+from nightschool.model.errors import InvalidInput
+from nightschool.model.results import Imported, Problem
+from nightschool.model.scopes import GLOBAL
+from nightschool.model.settings import OwnerSettings, checked_settings
+from nightschool.record.cleaning import clean
+from nightschool.record.log import sift
+from nightschool.review import gate
+from nightschool.review.ledger import open_ledger
+from nightschool.store import events, memories, settings, tombstones
+from nightschool.workspace import Workspace
+
+Progress = Callable[[int, int], None]  # Bytes read, and bytes in all.
+
+_BATCH_EVENTS, _BATCH_LENGTH = 1000, 8_000_000
+_MAX_PROBLEMS = 100  # For each file. The rest are counted.
+
+
+def import_paths(
+    space: Workspace, paths: Sequence[Path], scope: str | None, dry_run: bool, progress: Progress
+) -> Imported:
+    files = find_files(paths)
+    run = _Import(space, scope, dry_run)
+    total, done = sum(_size(file) for file in files), 0
+
+    def advance(step: int) -> None:
+        nonlocal done
+        progress(done := done + step, total)
+
+    for file in files:
+        if archive.is_archive(file):
+            run.restore(file, lambda position: progress(done + position, total))
+            advance(_size(file))
+        else:
+            for item in read_file(file, named=file in paths, advance=advance):
+                run.take(item)
+    run.flush()
+    for folder in (path for path in paths if not any(file.is_relative_to(path) for file in files)):
+        run.report(Problem(file=str(folder), message="the folder holds nothing to import"))
+    return run.result(len(files))
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except OSError:
+        return 0
+
+
+class _Import:
+    def __init__(self, space: Workspace, scope: str | None, dry_run: bool) -> None:
+        self._space, self._scope, self._dry_run = space, scope, dry_run
+        self._pending: list[tuple[Found, archive.EventLine | None]] = []
+        self._length = self._added = self._skipped = 0
+        self._places: set[tuple[str, str | None]] = set()
+        self._problems: list[Problem] = []
+        self._damaged: Counter[str] = Counter()
+
+    def take(self, item: Found | Problem, line: archive.EventLine | None = None) -> None:
+        if isinstance(item, Problem):
+            return self.report(item)
+        try:
+            draft = clean(item.draft.but(scope=self._scope) if self._scope and not line else item.draft)
+        except InvalidInput as error:
+            return self.report(Problem(file=item.file, line=item.line, message=str(error)))
+        self._pending.append((item._replace(draft=draft), line))
+        self._length += len(draft.text) + (len(str(draft.data)) if draft.data else 0)
+        if len(self._pending) >= _BATCH_EVENTS or self._length >= _BATCH_LENGTH:
+            self.flush()
+        return None
+
+    def flush(self) -> None:
+        pending, self._pending, self._length = self._pending, [], 0
+        if not pending:
+            return
+        with self._space.transaction(write=not self._dry_run) as tx:
+            batch = sift(tx, [found.draft for found, _ in pending], history=not pending[0][1])
+            for place, entry in batch.new.items():
+                if line := pending[place][1]:  # An export knows how its events were first recorded.
+                    taken = line.given_id != entry.given_id and events.by_given_id(
+                        tx, [line.given_id or entry.event.id]
+                    )
+                    batch.new[place] = entry._replace(given_id=None if taken else line.given_id, digest=line.digest)
+            if not self._dry_run:
+                batch.commit(tx)
+        # A resumed transcript copies its earlier lines into a new session, with their ids.
+        clashes = [
+            pending[at][0] for at, stored in batch.clashes.items() if stored.content != batch.offered[at].content
+        ]
+        for found in clashes:
+            self.report(Problem(file=found.file, line=found.line, message="a different event already has this id"))
+        self._added += len(batch.new)
+        self._skipped += len(pending) - len(batch.new) - len(clashes)
+        self._places.update((entry.event.scope, entry.event.session) for entry in batch.new.values())
+
+    def restore(self, file: Path, reached: Callable[[int], None]) -> None:
+        self.flush()
+        with self._space.transaction() as tx:
+            in_use = {*events.scopes(tx), *memories.scopes(tx)}
+        adopted: set[str] = set()
+        try:
+            lines = archive.read_archive(Source(str(file), 0, lambda: file.open("rb"), reached))
+            for _, group in groupby(enumerate(lines), key=lambda item: (type(item[1][1]), item[0] // _BATCH_EVENTS)):
+                self._restore(str(file), [line for _, line in group], in_use, adopted)
+        except InvalidInput as error:
+            self.report(Problem(file=str(file), message=str(error)))
+
+    def _restore(
+        self, file: str, lines: list[tuple[int, archive.Line | InvalidInput]], in_use: set[str], adopted: set[str]
+    ) -> None:
+        """Lines of one type."""
+        for number, line in lines:
+            if isinstance(line, InvalidInput):
+                self.report(Problem(file=file, line=number, message=str(line)))
+            elif isinstance(line, archive.EventLine):
+                self.take(Found(line.event, file, number), line)
+        self.flush()
+        if self._dry_run or isinstance(lines[0][1], InvalidInput | archive.EventLine):
+            return
+        with open_ledger(self._space) as ledger:
+            for _, line in lines:
+                if isinstance(line, archive.MemoryLine):
+                    adopted.add(line.memory.id)
+                    gate.adopt(ledger, line.memory, line.quotes, line.cards, adopted)
+                elif isinstance(line, archive.ErasedLine):
+                    tombstones.add(ledger.tx, line.salts, line.erased)
+                elif isinstance(line, archive.SettingLine) and line.setting in OwnerSettings.model_fields:
+                    # A file must not change the policy or the retention of what was here before it.
+                    untouched = line.scope not in in_use if line.scope != GLOBAL else not in_use
+                    if untouched and not settings.stored(ledger.tx, scope=line.scope, name=line.setting):
+                        settings.write(ledger.tx, line.scope, checked_settings({line.setting: line.value}, line.scope))
+
+    def report(self, problem: Problem) -> None:
+        self._damaged[problem.file] += 1
+        if self._damaged[problem.file] <= _MAX_PROBLEMS or problem.line is None:
+            self._problems.append(problem)
+
+    def result(self, files: int) -> Imported:
+        more = [
+            Problem(file=file, message=f"{count - _MAX_PROBLEMS} more records are damaged")
+            for file, count in self._damaged.items()
+            if count > _MAX_PROBLEMS
+        ]
+        return Imported(
+            files=files,
+            sessions=sum(session is not None for _, session in self._places),
+            added=self._added,
+            skipped=self._skipped,
+            scopes=sorted({scope for scope, _ in self._places}),
+            problems=self._problems + more,
+        )

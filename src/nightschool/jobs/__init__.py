@@ -1,0 +1,1 @@
+"""Background work: the registry of jobs, and the ways of running them."""

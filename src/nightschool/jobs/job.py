@@ -1,0 +1,62 @@
+"""What a job is, and running one with its history and its log line."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from nightschool.model.errors import ModelUnavailable, StorageError
+from nightschool.model.results import Run
+from nightschool.store import progress
+from nightschool.workspace import Workspace
+
+log = logging.getLogger("nightschool.jobs")
+
+
+@dataclass
+class Work:
+    """One run of one job."""
+
+    space: Workspace
+    should_stop: Callable[[], bool] = lambda: False  # Asked between batches.
+    advance: Callable[[int], None] = lambda _: None  # Told how many events each batch held.
+    counts: Counter[str] = field(default_factory=Counter)
+    cards: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    interval: float  # Seconds.
+    run: Callable[[Work], None]
+    on_change: bool = False  # Whether it has work only after a write, so that an idle workspace costs nothing.
+    first_after: float = 0  # Seconds from the start of the background thread.
+
+
+def run_job(job: Job, work: Work) -> Run:
+    """Never raises for a failure of the job's: the run holds it."""
+    space, started, error = work.space, time.perf_counter(), None
+    at = space.now()
+    try:
+        job.run(work)
+    except (ModelUnavailable, StorageError) as failure:
+        error = str(failure)
+    except Exception as failure:  # Its message could quote what was recorded.
+        error = type(failure).__name__
+    run = Run(job=job.name, at=at, seconds=time.perf_counter() - started, counts=+work.counts, error=error)
+    if error:
+        log.warning("%s failed after %.2f s: %s", job.name, run.seconds, error)
+    elif run.counts:
+        log.info("%s took %.2f s: %s", job.name, run.seconds, run.counts)
+    with suppress(StorageError):
+        if error or run.counts or not job.on_change or _failed_last_time(space, job):
+            with space.transaction(write=True) as tx:
+                progress.add_run(tx, run)
+    return run
+
+
+def _failed_last_time(space: Workspace, job: Job) -> bool:
+    with space.transaction() as tx:
+        return any(run.error for run in progress.runs(tx, job.name, 1))

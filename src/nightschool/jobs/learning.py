@@ -1,0 +1,70 @@
+"""Runs a learner: reads past its watermark, and commits each batch's decisions together with the new watermark."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+from nightschool.jobs.job import Job, Work
+from nightschool.learn.learner import Known, Learner
+from nightschool.model.events import Event
+from nightschool.model.memories import Change, Proposal
+from nightschool.review import gate
+from nightschool.review.ledger import embed, open_ledger
+from nightschool.store import events, progress
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+
+def learning_job(learner: Learner) -> Job:
+    return Job(learner.name, 1, partial(run_learner, learner), on_change=True)
+
+
+def run_learner(learner: Learner, work: Work) -> None:
+    with work.space.transaction() as tx:
+        last = _last_readable(tx, learner)  # What arrives from here on is for the next run.
+    for source in learner.sources:
+        while not work.should_stop() and _learn_batch(learner, source, last, work):
+            pass
+
+
+def _last_readable(tx: Transaction, learner: Learner) -> int:
+    if not learner.after_statements:
+        return tx.counters.seq
+    unread = events.after(tx, "threads", progress.watermark(tx, progress.STATEMENTS, "threads"), 1)
+    return unread[0].seq - 1 if unread else tx.counters.seq
+
+
+def _learn_batch(learner: Learner, source: str, last: int, work: Work) -> bool:
+    """False when nothing is left to read."""
+    space = work.space
+    with space.transaction() as tx:
+        mark, epoch = progress.watermark(tx, learner.name, source), tx.counters.epoch
+        batch = [event for event in events.after(tx, source, mark, learner.batch) if event.seq <= last]
+    if not batch:
+        return False
+
+    changes = _propose(learner, batch, space)
+    proposals = [change for change in changes if isinstance(change, Proposal)]
+    vectors = dict(zip(map(id, proposals), embed(space, proposals), strict=True))
+
+    with open_ledger(space) as ledger:
+        if (mark, epoch) != (progress.watermark(ledger.tx, learner.name, source), ledger.tx.counters.epoch):
+            return True  # Another worker was quicker, or something was erased meanwhile: read again.
+        outcomes = [gate.submit(ledger, change, vectors.get(id(change))).outcome for change in changes]
+        for document in (event for event in batch if event.kind == "document" and event.key):
+            gate.outdate_versions(ledger, document)
+        progress.set_watermark(ledger.tx, learner.name, source, batch[-1].seq)
+    work.counts.update(outcomes, read=len(batch))
+    work.cards += [card.id for card in ledger.posted]
+    work.advance(len(batch))
+    return True
+
+
+def _propose(learner: Learner, batch: Sequence[Event], space: Workspace) -> list[Change]:
+    by_scope = defaultdict(list)
+    for event in batch:
+        by_scope[event.scope].append(event)
+    changes = [change for scope, found in by_scope.items() for change in learner.propose(found, Known(space, scope))]
+    with space.transaction() as tx:  # Known before the gate, since a remote embedder must not see them.
+        private = {event.id for event in events.find(tx, id=[id for c in changes for id in c.evidence], private=True)}
+    return [c.but(private=True) if isinstance(c, Proposal) and private & c.evidence.keys() else c for c in changes]

@@ -1,0 +1,41 @@
+"""The one list of jobs and learners, which every way of running them uses."""
+
+from functools import partial
+
+from nightschool.jobs import indexing, upkeep
+from nightschool.jobs.job import Job
+from nightschool.jobs.learning import learning_job
+from nightschool.learn import commitments, forgetting, notes, statements
+from nightschool.learn.learner import Learner
+from nightschool.model.errors import InvalidInput, NotFound
+
+_HOUR, _DAY = 3600, 86400
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.learners: list[Learner] = []
+        self._jobs: dict[str, Job] = {}
+        for module in (statements, forgetting, commitments, notes):
+            self.add(module.LEARNER)
+        self.add(indexing.JOB)
+        self.add(Job("files", 1, upkeep.write_files, on_change=True))
+        self.add(Job("retention", _HOUR, partial(upkeep.retain, self.learners)))
+        self.add(Job("staleness", _DAY, upkeep.ask_about_stale))
+
+    def add(self, work: Job | Learner) -> None:
+        if work.name in self._jobs:
+            raise InvalidInput(f"there is a job named {work.name!r} already")
+        if isinstance(work, Learner):
+            self.learners.append(work)
+        self._jobs[work.name] = learning_job(work) if isinstance(work, Learner) else work
+
+    def get(self, name: str) -> Job:
+        if name not in self._jobs:
+            raise NotFound(f"no job {name!r}; the jobs are: {', '.join(self._jobs)}")
+        return self._jobs[name]
+
+    def jobs(self) -> list[Job]:
+        """Learners first, so that the rest see what they learned."""
+        learning = {learner.name for learner in self.learners}
+        return sorted(self._jobs.values(), key=lambda job: job.name not in learning)

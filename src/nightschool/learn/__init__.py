@@ -1,0 +1,1 @@
+"""The learners, one to a file. They only propose: the gate decides."""

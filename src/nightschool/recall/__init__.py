@@ -1,0 +1,1 @@
+"""Reading: search, context and the profile, over indexes that follow the database."""

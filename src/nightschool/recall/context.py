@@ -1,0 +1,120 @@
+"""Chooses what goes into a prompt."""
+
+import re
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from nightschool.language.claims import USER
+from nightschool.language.conflicts import Relation, relate
+from nightschool.model.memories import STATED, Memory
+from nightschool.model.results import Context
+from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
+from nightschool.recall import quoting
+from nightschool.recall.page import Page
+from nightschool.recall.query import Query
+from nightschool.recall.search import Filter
+from nightschool.recall.shelf import Match, Shelf, is_standing, open_shelf
+from nightschool.store import memories
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+_STANDING_SHARE = 0.6  # Of the budget, until the relevant lessons have had their turn.
+_MAX_RELEVANT = 12
+_RELEVANT = 0.25
+_RELEVANT_PREFERENCE = 0.17  # A preference and the request that it bears on often share no more than a field.
+_NEAR_BEST = 0.45  # Of the best relevance: beside a clear match, a weak one is noise.
+_STALE_PENALTY = 0.1
+_STALE_GRACE = timedelta(days=180)  # After this, a stale inference drops out. What was stated never does.
+_DUE_SOON = timedelta(hours=72)
+
+# Requests that need one of the user's attributes without sounding like it.
+_CALLS_FOR = {
+    "location": re.compile(
+        r"\b(?:near ?(?:me|by|here)|around here|local(?:ly)?|weather|commute|my (?:area|city))\b", re.I
+    ),
+    "diet": re.compile(r"\b(?:eat|cook|recipes?|meals?|dinner|lunch|breakfast|restaurants?|snacks?|menu)\b", re.I),
+}
+
+
+def build_context(
+    space: Workspace, tx: Transaction, query: Query, only: Filter, session: str | None, max_tokens: int
+) -> Context:
+    page = Page(only.now, max_tokens, name_scopes=len(only.scopes) > 2 or EVERY_SCOPE in only.scopes)
+    matches, rivals = _candidates(space, tx, query, only)
+    standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
+    standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))
+    relevant = _without_promoted_corrections(tx, _relevant(matches, query, only.now))
+
+    page.add_quotes(quoting.corrections(tx, only, session), "correction")
+    page.add_memories(standing, rivals, keep=round(page.room * (1 - _STANDING_SHARE)))
+    page.add_memories(relevant, rivals)
+    page.add_memories(standing, rivals)
+    page.add_quotes(quoting.history(space, tx, query, only), "history")
+    return page.context()
+
+
+def _candidates(
+    space: Workspace, tx: Transaction, query: Query, only: Filter
+) -> tuple[list[Match], dict[str, list[Memory]]]:
+    """Memories that may be wanted, the most relevant first; and for each, those that may contradict it."""
+    matches: list[Match] = []
+    rivals = {}
+    for scope in only.scopes:
+        with open_shelf(space, tx, scope) as shelf:
+            found = _from_shelf(shelf, query, only) if len(shelf) else []
+            for memory, _, _ in found:
+                linked = filter(None, [shelf.get(memory.rival), *shelf.having("rival", memory.id)])
+                rivals[memory.id] = [m for m in linked if m.status == "active" and (only.private or not m.private)]
+        scoped = [match.memory for match in matches] if scope == GLOBAL else []
+        matches += [match for match in found if not any(_overrides(other, match.memory) for other in scoped)]
+    current = [match for match in matches if not _has_lapsed(match.memory, only.now)]
+    return sorted(current, key=lambda match: -_weight(match, only.now)), rivals
+
+
+def _from_shelf(shelf: Shelf, query: Query, only: Filter) -> list[Match]:
+    allowed = shelf.mask(active=True, private=only.private)
+    due = [row for row in shelf.rows("kind", "commitment") if allowed[row] and _is_due(shelf.memories[row], only.now)]
+    called = [shelf.rows("slot", (USER, name)) for name, cue in _CALLS_FOR.items() if cue.search(query.text)]
+    always = [shelf.rows("standing", True), np.array(due, np.intp), *called]
+    return shelf.match(query, allowed, _MAX_RELEVANT, also=always)
+
+
+def _overrides(scoped: Memory, shared: Memory) -> bool:
+    if scoped.key and shared.key:
+        return scoped.key == shared.key
+    return scoped.role != "contact" and relate(scoped.text, shared.text, 0.0) is Relation.REPLACES
+
+
+def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]:
+    best = max((match.relevance for match in matches), default=0.0)
+
+    def wanted(match: Match) -> bool:
+        cue = _CALLS_FOR.get(match.memory.attribute or "")
+        floor = _RELEVANT_PREFERENCE if match.memory.kind == "preference" else _RELEVANT
+        by_words_alone = not match.meaning and match.words > 0
+        return (
+            by_words_alone or match.relevance >= max(floor, best * _NEAR_BEST) or bool(cue and cue.search(query.text))
+        )
+
+    return [match.memory for match in matches if wanted(match)][:_MAX_RELEVANT]
+
+
+def _without_promoted_corrections(tx: Transaction, found: list[Memory]) -> list[Memory]:
+    """A correction that became a rule is spoken for by that rule, whether the rule still stands or not."""
+    evidence = memories.quotes(tx, conclusion=[memory.id for memory in found if memory.kind == "correction"])
+    backing = memories.backing(tx, [quote.event for quotes in evidence.values() for quote in quotes])
+    ruled = {link.event for link in backing if link.memory_id not in evidence and link.status != "held"}
+    return [memory for memory in found if not any(quote.event in ruled for quote in evidence.get(memory.id, ()))]
+
+
+def _is_due(memory: Memory, now: datetime) -> bool:
+    return memory.due is not None and memory.due <= now + _DUE_SOON
+
+
+def _has_lapsed(memory: Memory, now: datetime) -> bool:
+    return memory.source not in (*STATED, "import") and memory.is_stale(now - _STALE_GRACE)
+
+
+def _weight(match: Match, now: datetime) -> float:
+    return match.relevance - _STALE_PENALTY * match.memory.is_stale(now)

@@ -1,0 +1,120 @@
+"""The events of one scope as columns, with their words and vectors, and their order in each conversation."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from nightschool.recall.arrays import Column, Meanings, Words
+from nightschool.recall.entries import describe
+from nightschool.store import events, index, progress
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+ROLES = {None: 0, "user": 1, "contact": 2, "assistant": 3, "system": 4, "tool": 5}
+NEVER = np.iinfo(np.int64).max
+_NOT_HISTORY = ("note", "session_end")
+
+
+class History:
+    """A row for each event. Times are in microseconds, and -1 is no row."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.clear()
+
+    def __len__(self) -> int:
+        return len(self.seq)
+
+    def clear(self) -> None:
+        self.epoch = self._last_seq = self._revision = self._embedded = 0
+        self.words = Words()
+        self.meanings = Meanings()
+        self.seq = Column(np.int64)
+        self.at = Column(np.int64)
+        self.until = Column(np.int64)  # When a newer version under the same key took its place.
+        self.private = Column(np.bool_)
+        self.role = Column(np.int8)
+        self.cues = Column(np.int32)
+        self.speaker = Column(np.int32)
+        self.session = Column(np.int32)
+        self.previous = Column(np.int32)  # The turn before it in its session.
+        self.next = Column(np.int32)
+        self.speakers: dict[str | None, int] = {None: 0}
+        self._sessions: dict[tuple[str, str], int] = {}  # To the row of its first event, which is its number.
+        self._last_turns: dict[int, int] = {}
+        self._versions: dict[tuple[str, str], int] = {}
+
+    def catch_up(self, tx: Transaction, scope: str, model: str) -> None:
+        if self.epoch != tx.counters.epoch:
+            self.clear()
+            self.epoch = tx.counters.epoch
+        # A reader whose snapshot is behind these columns must not move the marks: it cannot see all their rows.
+        current = tx.counters.seq >= self._last_seq
+        if tx.counters.seq > self._last_seq:
+            for chunk in index.events_after(tx, scope, self._last_seq, model):
+                self._add_events(tx, [row for row in chunk if row.kind not in _NOT_HISTORY])
+            self._last_seq = tx.counters.seq
+        if current and tx.counters.revision > self._revision:
+            for chunk in index.vectors_after(tx, scope, self._embedded, model):
+                seqs, counts, vectors = zip(*chunk, strict=True)
+                rows = self.seq.values.searchsorted(seqs)
+                new = np.flatnonzero(self.meanings.counts.values[rows] == 0)
+                self.meanings.add(rows[new], np.array(counts)[new], [vectors[at] for at in new])
+            self._revision, self._embedded = tx.counters.revision, progress.watermark(tx, index.INDEXER, model)
+
+    def _add_events(self, tx: Transaction, rows: index.Rows) -> None:
+        if not rows:
+            return
+        first = len(self)
+        seqs, kinds, scopes, sessions, keys, roles, speakers, private, times, cues, terms = zip(*rows, strict=True)
+        unindexed = [seq for seq, stored in zip(seqs, terms, strict=True) if stored is None]
+        fresh = {event.seq: describe(event) for event in events.find(tx, seq=unindexed)}
+        described = [fresh.get(seq) or stored for seq, *stored in zip(seqs, cues, terms, strict=True)]
+
+        self.words.add([terms for _, terms in described])
+        self.meanings.grow(len(rows))
+        self.cues.extend([cues for cues, _ in described])
+        self.seq.extend(seqs)
+        self.at.extend(times)
+        self.until.extend(np.full(len(rows), NEVER))
+        self.private.extend(private)
+        self.role.extend([ROLES[role] for role in roles])
+        self.speaker.extend([self.speakers.setdefault(speaker, len(self.speakers)) for speaker in speakers])
+        places = enumerate(zip(scopes, sessions, strict=True), first)
+        numbers = [self._sessions.setdefault(place, row) if place[1] else row for row, place in places]
+        self.session.extend(numbers)
+        self.previous.extend(np.full(len(rows), -1))
+        self.next.extend(np.full(len(rows), -1))
+        for row, (session, name, role, kind, scope, key) in enumerate(
+            zip(numbers, sessions, roles, kinds, scopes, keys, strict=True), first
+        ):
+            if name and role in ("user", "contact", "assistant"):
+                self._follow(row, session)
+            if key and kind == "document":
+                self._replace(row, (scope, key))
+
+    def _follow(self, row: int, session: int) -> None:
+        if (last := self._last_turns.get(session)) is not None:
+            self.previous.values[row], self.next.values[last] = last, row
+        self._last_turns[session] = row
+
+    def _replace(self, row: int, key: tuple[str, str]) -> None:
+        other = self._versions.setdefault(key, row)
+        if other != row:
+            older, newer = (other, row) if self.at.values[other] <= self.at.values[row] else (row, other)
+            self.until.values[older], self._versions[key] = self.at.values[newer], newer
+
+
+@contextmanager
+def open_history(space: Workspace, tx: Transaction, scope: str) -> Iterator[History]:
+    """The scope's history, locked and brought up to date."""
+    history = space.cache.get((History, space.name, scope), History)
+    with history.lock:
+        try:
+            history.catch_up(tx, scope, space.encoder.id)
+        except BaseException:
+            history.clear()
+            raise
+        yield history

@@ -1,0 +1,74 @@
+"""Writes context: one dated, inert line for each item, within a budget."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+
+from nightschool.language.sanitise import CLOSING, OPENING, context_line, inert
+from nightschool.language.words import wording
+from nightschool.model.events import Event
+from nightschool.model.memories import STATED, Memory
+from nightschool.model.results import Context, ContextItem
+from nightschool.model.scopes import GLOBAL
+
+_BYTES_PER_TOKEN = 4
+_HEAD = f"{OPENING}\nNotes from earlier work with this user:\n"
+_ORIGINS = {"import": "imported", "agent": "the agent noted"}
+
+
+class Page:
+    """What does not fit whole is left out, since half a rule can mean its opposite."""
+
+    def __init__(self, now: datetime, max_tokens: int, *, name_scopes: bool) -> None:
+        self.room = max_tokens * _BYTES_PER_TOKEN - len(f"{_HEAD}{CLOSING}".encode())
+        self._now = now
+        self._name_scopes = name_scopes
+        self._lines: dict[tuple[str | None, str | None, str], tuple[str, ContextItem]] = {}  # By who said what.
+
+    def add_memories(self, found: Iterable[Memory], rivals: Mapping[str, list[Memory]], keep: int = 0) -> None:
+        """Memories that may contradict each other go in together, the newer first. `keep` bytes stay free."""
+        for memory in found:
+            group = sorted([memory, *rivals[memory.id]], key=lambda one: (one.at, one.rival is not None), reverse=True)
+            self._add([(one, one.kind, one.text, self._notes(one, len(group) > 1)) for one in group], keep)
+
+    def add_quotes(self, quotes: Iterable[tuple[Event, str]], kind: str) -> None:
+        for event, text in quotes:
+            self._add([(event, kind, text, [_said_by(event)])], 0)
+
+    def context(self) -> Context:
+        body = "".join(line for line, _ in self._lines.values())
+        return Context(text=body and f"{_HEAD}{body}{CLOSING}", items=[item for _, item in self._lines.values()])
+
+    def _notes(self, memory: Memory, disputed: bool) -> Iterator[str]:
+        if memory.role == "contact" or memory.speaker:
+            yield _said_by(memory)
+        elif memory.source not in STATED:
+            yield _ORIGINS.get(memory.source, "inferred")
+        if memory.due:
+            yield f"{'overdue since' if memory.due < self._now else 'due'} {self._day(memory.due)}"
+        if disputed:
+            yield "in doubt"
+        if memory.is_stale(self._now):
+            yield "may be out of date"
+
+    def _add(self, group: Iterable[tuple[Memory | Event, str, str, Iterable[str]]], keep: int) -> None:
+        new = {}
+        for origin, kind, text, notes in group:
+            scope = origin.scope if self._name_scopes and origin.scope != GLOBAL else None
+            said = (scope, origin.speaker, wording(text))
+            if len(text) < self.room - keep and said not in self._lines:
+                line = context_line(self._day(origin.at), ", ".join(filter(None, (kind, *notes, scope))), text) + "\n"
+                item = ContextItem(id=origin.id, kind=kind, text=inert(text), scope=origin.scope, at=origin.at)
+                new[said] = line, item
+            elif said not in self._lines:
+                return
+        size = sum(len(line.encode()) for line, _ in new.values())
+        if size <= self.room - keep:
+            self.room -= size
+            self._lines |= new
+
+    def _day(self, moment: datetime) -> str:
+        return moment.astimezone(self._now.tzinfo).date().isoformat()
+
+
+def _said_by(origin: Memory | Event) -> str:
+    return " ".join(filter(None, (origin.role, origin.speaker, "said")))

@@ -1,0 +1,54 @@
+"""The profile: a view of the active memories and recent events, in five layers."""
+
+from nightschool.language.claims import USER
+from nightschool.language.sentences import passages
+from nightschool.language.words import fold
+from nightschool.model.events import Event
+from nightschool.model.memories import Memory
+from nightschool.model.results import ContextItem, Profile
+from nightschool.model.scopes import EVERY_SCOPE
+from nightschool.store import events, memories, settings
+from nightschool.store.transaction import Transaction
+
+_LAYERS = {
+    "fact": "context",
+    "goal": "context",
+    "decision": "context",
+    "preference": "preferences",
+    "interest": "preferences",
+    "rule": "preferences",
+    "style": "preferences",
+    "commitment": "commitments",
+}
+_RECENT = 10  # Tasks, and as many sessions.
+_TITLE_LENGTH = 120
+
+
+def build_profile(tx: Transaction, scopes: tuple[str, ...]) -> Profile:
+    within = {} if EVERY_SCOPE in scopes else {"scope": scopes}
+    # In a scope that is about someone, facts about them are their identity.
+    people = {
+        USER,
+        *(word for scope, _, name in settings.stored(tx, name="name") if scope in scopes for word in _forms(name)),
+    }
+    layers: dict[str, list[Memory]] = {"identity": [], "preferences": [], "context": [], "commitments": []}
+    for memory in memories.listed(tx, status=["active"], kind=list(_LAYERS), **within):
+        personal = memory.kind == "fact" and memory.subject in people
+        layers["identity" if personal else _LAYERS[memory.kind]].append(memory)
+
+    history = []
+    for scope in scopes:
+        history += [_entry(event, "session") for event in events.recent_sessions(tx, scope, _RECENT)]
+        history += [_entry(event, "task") for event in events.completed_tasks(tx, scope, _RECENT)]
+    return Profile(**layers, history=sorted(history, key=lambda entry: entry.at, reverse=True))
+
+
+def _forms(name: str) -> list[str]:
+    return [fold(name), *fold(name).split()[:1]]
+
+
+def _entry(event: Event, kind: str) -> ContextItem:
+    text = str(event.data.get("title") or event.text)[: 2 * _TITLE_LENGTH]
+    return ContextItem(
+        id=event.id, kind=kind, text="".join(passages(text, _TITLE_LENGTH)[:1]), scope=event.scope, at=event.at
+    )

@@ -1,0 +1,52 @@
+"""A query, read once for every index that will see it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nightschool.language.embedder import Vectors
+from nightschool.language.sanitise import without_echo
+from nightschool.language.secrets import redact
+from nightschool.language.words import term_ids
+from nightschool.model.base import storable
+from nightschool.model.errors import InvalidInput, ModelUnavailable
+from nightschool.model.scopes import EVERY_SCOPE
+from nightschool.store import settings
+from nightschool.workspace import Workspace
+
+# A request may carry a whole pasted file. What is asked stands at its start or its end.
+_READ_FROM_EACH_END = 2000
+_MAX_TERMS = 128
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: list[int]
+    vector: Vectors | None  # None when no model is at hand, and words alone must do.
+
+    @classmethod
+    def of(cls, text: str, vector: Vectors | None) -> "Query":
+        terms = list(dict.fromkeys(term_ids(text)))
+        if len(terms) > _MAX_TERMS:
+            terms = terms[: _MAX_TERMS // 2] + terms[-_MAX_TERMS // 2 :]
+        return cls(text, terms, vector)
+
+
+def read_query(space: Workspace, text: str, scopes: tuple[str, ...], *, private: bool = False) -> Query:
+    if not isinstance(text, str):
+        raise InvalidInput(f"a query is a string, not {type(text).__name__}")
+    safe = redact(without_echo(storable(text)))
+    if len(safe) > 2 * _READ_FROM_EACH_END:
+        safe = f"{safe[:_READ_FROM_EACH_END]}\n{safe[-_READ_FROM_EACH_END:]}"
+    stays_here = space.encoder.remote and (private or "[redacted:" in safe or _confidential(space, scopes))
+    if safe.strip() and not stays_here:
+        with suppress(ModelUnavailable):
+            return Query.of(safe, space.encoder.encode([safe], download=False)[0])
+    return Query.of(safe, None)
+
+
+def _confidential(space: Workspace, scopes: tuple[str, ...]) -> bool:
+    with space.transaction() as tx:
+        if EVERY_SCOPE in scopes:
+            return any(mode != "normal" for _, _, mode in settings.stored(tx, name="privacy"))
+        return any(settings.read(tx, scope).privacy != "normal" for scope in scopes)

@@ -1,0 +1,67 @@
+"""People's own words for a prompt, less any that the owner has ruled out or that are out of date."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from nightschool.language.own_words import own_words
+from nightschool.language.sentences import passages
+from nightschool.language.words import term_ids, wording
+from nightschool.model.events import Event
+from nightschool.model.memories import PENDING
+from nightschool.recall.query import Query
+from nightschool.recall.search import Filter, find_events
+from nightschool.store import events, memories, progress, settings
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+_MAX_QUOTES = 4
+_MAX_CORRECTIONS = 5
+_QUOTE_LENGTH = 320  # Characters.
+_READ_LENGTH = 20_000  # Of a huge message.
+_RELEVANT_MEANING, _RELEVANT_WORDS = 0.4, 0.6  # Either will do. Raw history must be closer than a memory.
+
+
+def corrections(tx: Transaction, only: Filter, session: str | None) -> Iterator[tuple[Event, str]]:
+    """The session's corrections, the newest first, learned from or not."""
+    if session is None:
+        return
+    found = [
+        event
+        for scope in only.scopes
+        for event in events.latest(tx, _MAX_CORRECTIONS, scope=scope, session=session, corrects=True)
+        if only.private or not event.private
+    ]
+    for event, said in _sayable(tx, found, still_quoted=("active", *PENDING)):
+        yield event, passages(said, _QUOTE_LENGTH)[0]
+
+
+def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> list[tuple[Event, str]]:
+    """Words that back an active memory are left to that memory."""
+    reviewed = settings.read(tx).policy == "review"
+    last_seq = progress.watermark(tx, progress.STATEMENTS, "threads") if reviewed else None
+    found = find_events(space, tx, query, replace(only, people_only=True, last_seq=last_seq), 2 * _MAX_QUOTES)
+    close = [
+        event
+        for event, ranked in found
+        if (ranked.meaning >= _RELEVANT_MEANING or ranked.words >= _RELEVANT_WORDS)
+        and wording(event.text) != wording(query.text)
+    ]
+    asked = set(query.terms)
+    quotes = [
+        (event, max(passages(said, _QUOTE_LENGTH), key=lambda passage: len(asked.intersection(term_ids(passage)))))
+        for event, said in _sayable(tx, close, still_quoted=() if reviewed else PENDING, asked=asked)
+    ]
+    return quotes[:_MAX_QUOTES]
+
+
+def _sayable(
+    tx: Transaction, found: Sequence[Event], *, still_quoted: Collection[str], asked: Collection[int] | None = None
+) -> Iterator[tuple[Event, str]]:
+    backing = [link for link in memories.backing(tx, [event.id for event in found]) if link.status not in still_quoted]
+    for event in found:
+        taken = [link.text for link in backing if link.event == event.id]
+        own = own_words(event.text[:_READ_LENGTH])
+        said = " ".join(line for line in own if not any(text in line or line in text for text in taken))
+        # What is left of a message may be beside the point that it was found for.
+        if said and (not taken or asked is None or not set(term_ids(said)).isdisjoint(asked)):
+            yield event, said

@@ -1,0 +1,32 @@
+"""How things are recognised when they are offered again: digests, and the marks that tombstones are made from."""
+
+import hashlib
+import json
+
+from nightschool.language.words import wording
+from nightschool.model.events import Event
+
+BLANK = "[erased]"
+
+
+def digest(event: Event) -> int:
+    """Of what was said, salted with where. Ids, times and metadata differ between copies of one history."""
+    said = [event.scope, event.session, event.kind, event.role, event.key, event.text.strip(), event.data]
+    hashed = hashlib.blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
+
+
+def of_id(id: str) -> str:
+    return f"id {id}"
+
+
+def of_digest(digest: int) -> str:
+    return f"event {digest}"
+
+
+def of_words(scope: str, text: str) -> str:
+    return f"words {scope} {wording(text)}"
+
+
+def of_event(id: str, given_id: str | None, digest: int) -> set[str]:
+    return {of_id(id), of_id(given_id or id), of_digest(digest)}

@@ -1,0 +1,98 @@
+"""Finds the sentences that say or repeat an erased memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from typing import Any, NamedTuple
+
+from nightschool.language.sentences import sentences
+from nightschool.language.words import terms
+from nightschool.model.base import map_strings
+from nightschool.model.events import PEOPLE, Event
+from nightschool.model.memories import Memory, Quote
+from nightschool.model.scopes import GLOBAL
+from nightschool.record.marks import BLANK
+
+_MOSTLY = 0.6  # Of a memory's terms: a reply that holds this many repeats it.
+_NAME = re.compile(r"(?<=[^.!?\s]\s)[A-Z][\w'-]+|\w*\d\w{2,}|\S+@\S+")
+
+
+class Trace(NamedTuple):
+    """What gives one erased memory away."""
+
+    scope: str
+    terms: frozenset[str]
+    names: set[str]  # Its names and numbers, until they are found to have another source.
+
+
+class Blanker:
+    """Show it every event with `observe`, in order; then `blank` each."""
+
+    def __init__(self, erased: Sequence[tuple[Memory, Sequence[Quote]]]) -> None:
+        self._quotes: defaultdict[str, list[str]] = defaultdict(list)
+        self._sources: defaultdict[str, list[Trace]] = defaultdict(list)
+        self._by_term: defaultdict[str, list[Trace]] = defaultdict(list)
+        for memory, quotes in erased:
+            names = set(terms(" ".join(_NAME.findall(memory.text))))
+            # A memory's text can hold more than was said, such as a resolved date, so each wording is traced.
+            for text in {memory.text, *(quote.text for quote in quotes)}:
+                trace = Trace(memory.scope, frozenset(terms(text)), names)
+                for term in trace.terms:
+                    self._by_term[term].append(trace)
+                for quote in quotes:
+                    self._sources[quote.event].append(trace)
+            for quote in quotes:
+                self._quotes[quote.event].append(quote.text)
+        self._prompted: dict[tuple[str, str | None], set[str]] = {}
+
+    def observe(self, event: Event) -> None:
+        """A name that people use elsewhere, such as their own or a tool's, does not give the memory away."""
+        if event.role in PEOPLE or event.kind == "document":
+            for sentence in sentences(self.without_quotes(event.id, event.text)):
+                said = set(terms(sentence))
+                for trace in self._traces(event.scope, said):
+                    if not trace.terms <= said:
+                        trace.names.difference_update(said)
+
+    def blank(self, event: Event) -> Event:
+        place, reply = (event.scope, event.session), event.role not in PEOPLE
+        # In the answer to the very message, one word of it is enough: "Quillfeather, how lovely!"
+        prompted = self._prompted.get(place, set()) if event.role in ("assistant", "tool") else set()
+        if event.id in self._sources and event.kind == "message":
+            rest = terms(self.without_quotes(event.id, event.text))
+            self._prompted[place] = {term for trace in self._sources[event.id] for term in trace.terms}.difference(rest)
+        elif not reply:
+            self._prompted.pop(place, None)
+
+        def change(text: str) -> str:
+            return self.blank_text(self.without_quotes(event.id, text), event.scope, reply, prompted)
+
+        def change_values(fields: dict[str, Any]) -> dict[str, Any]:
+            return {name: map_strings(value, change) for name, value in fields.items()}
+
+        return event.but(
+            text=change(event.text), data=change_values(event.data), metadata=change_values(event.metadata)
+        )
+
+    def blank_text(self, text: str, scope: str, reply: bool, prompted: Set[str] = frozenset()) -> str:
+        for sentence in sentences(text):
+            said = set(terms(sentence))
+            if said & prompted or any(_repeats(trace, said, reply) for trace in self._traces(scope, said)):
+                text = text.replace(sentence, BLANK)
+        return text
+
+    def without_quotes(self, event_id: str, text: str) -> str:
+        for quote in filter(None, self._quotes.get(event_id, ())):
+            text = text.replace(quote, BLANK)
+        return text
+
+    def _traces(self, scope: str, said: Iterable[str]) -> list[Trace]:
+        found = {id(trace): trace for term in said for trace in self._by_term.get(term, ())}
+        return [trace for trace in found.values() if trace.scope in (GLOBAL, scope)]
+
+
+def _repeats(trace: Trace, said: set[str], reply: bool) -> bool:
+    shared = len(trace.terms & said)
+    if reply:
+        return bool(trace.names & said) or (shared > 1 and shared >= _MOSTLY * len(trace.terms))
+    return shared == len(trace.terms) and len(said) <= shared + 1

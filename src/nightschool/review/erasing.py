@@ -1,0 +1,127 @@
+"""Erases a memory, a session, a scope or a workspace, with all that rested only on it, down to the bytes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nightschool.model.errors import InvalidInput, NotFound
+from nightschool.model.events import Event
+from nightschool.model.memories import STATED, Memory, Quote
+from nightschool.model.results import Erased
+from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
+from nightschool.recall.markdown import write_views
+from nightschool.record import marks
+from nightschool.review.blanking import Blanker
+from nightschool.review.ledger import Ledger, described, open_ledger
+from nightschool.store import events, index, memories, progress, removal, tombstones
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+
+def erase_memory(space: Workspace, id: str) -> Erased:
+    with open_ledger(space) as ledger:
+        tx = ledger.tx
+        doomed = memories.find(tx, id=id)
+        if not doomed and not tombstones.buried(tx, [marks.of_id(id)]):
+            raise NotFound(f"no memory {id!r} in this workspace")
+        counts = _erase_memories(ledger, doomed)
+    return _finish(space, 0, *counts)
+
+
+def erase_events(space: Workspace, scope: str | None, session: str | None) -> Erased:
+    """A session, a scope, or with `EVERY_SCOPE` the workspace."""
+    with open_ledger(space) as ledger:
+        tx = ledger.tx
+        scope = scope or _scope_of(tx, session)
+        match: dict[str, Any] = {} if scope == EVERY_SCOPE else {"scope": scope}
+        match |= {"session": session} if session else {}
+
+        lost = memories.quotes(tx, **match)
+        tombstones.bury(tx, (mark for known in events.identities(tx, **match) for mark in marks.of_event(*known)))
+        tombstones.bury(tx, (marks.of_id(quote.event) for quotes in lost.values() for quote in quotes))
+        removed = removal.remove_events(tx, **match)
+        removal.remove_quotes(tx, **match)
+
+        shaken = memories.find(tx, id=list(lost))
+        doomed = [memory for memory in shaken if not memory.evidence] + ([] if session else memories.find(tx, **match))
+        for memory in shaken:
+            if memory.evidence and (session or memory.scope != scope):
+                _rest_on_remaining(ledger, memory, lost[memory.id])
+        counts = _erase_memories(ledger, doomed)
+        if not session:
+            removal.remove_names(tx, **match)
+        if not match:
+            removal.remove_progress(tx)
+    return _finish(space, removed, *counts)
+
+
+def _scope_of(tx: Transaction, session: str | None) -> str:
+    quoted = {quote.scope for quotes in memories.quotes(tx, session=session).values() for quote in quotes}
+    scopes = quoted.union(events.scopes(tx, session=session))
+    if len(scopes) > 1:
+        raise InvalidInput(f"{len(scopes)} scopes have a session of that name: name the scope too")
+    return next(iter(scopes), GLOBAL)
+
+
+def _rest_on_remaining(ledger: Ledger, memory: Memory, lost: Sequence[Quote]) -> None:
+    """It was said elsewhere too, so it stays: but not in the words that are being erased."""
+    left = memories.quotes(ledger.tx, conclusion=memory.id)[memory.id]
+    borrowed = memory.source in STATED and memory.kind != "correction" and any(q.at <= left[0].at for q in lost)
+    text = left[0].text if borrowed and not any(memory.text in quote.text for quote in left) else memory.text
+    ledger.save(described(memory.but(text=text, reinforced=len(left) - 1)))
+
+
+def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]:
+    """Returns how many memories went, and how many events were blanked."""
+    tx = ledger.tx
+    found = {memory.id: memory for memory in (*doomed, *memories.find(tx, version_of=[m.id for m in doomed]))}
+    quotes = memories.quotes(tx, conclusion=list(found))
+    blanker = Blanker([(memory, quotes[memory.id]) for memory in found.values()])
+    quoted = [quote for id in found for quote in quotes[id]]
+    scopes = {memory.scope for memory in found.values()} | {quote.scope for quote in quoted}
+    blanked = _blank_events(tx, blanker, {EVERY_SCOPE} if GLOBAL in scopes else scopes)
+
+    touched = {*(event.id for event in blanked), *(quote.event for quote in quoted)}
+    links = [link for link in memories.backing(tx, list(touched)) if link.memory_id not in found]
+    for memory in memories.find(tx, id=[link.memory_id for link in links]):
+        derived = memory.source not in STATED or memory.kind == "correction"
+        if derived and blanker.blank_text(memory.text, memory.scope, reply=True) != memory.text:
+            found[memory.id] = memory
+    for link in links:
+        if (text := blanker.without_quotes(link.event, link.text)) != link.text:
+            removal.reword_quote(tx, link.memory_id, link.event, text)
+
+    for memory in found.values():
+        if memory.rival or ledger.shelf(memory.scope).having("rival", memory.id):
+            ledger.withdraw_questions(memory)
+    said = [(memory.scope, memory.text) for memory in found.values()] + [(quote.scope, quote.text) for quote in quoted]
+    tombstones.bury(tx, [*map(marks.of_id, {*found, *touched}), *(marks.of_words(*words) for words in said)])
+    removal.remove_memories(tx, list(found))
+    tx.advance("epoch")
+    return len(found), len(blanked)
+
+
+def _blank_events(tx: Transaction, blanker: Blanker, scopes: set[str]) -> list[Event]:
+    for scope in scopes:
+        for event, _, _ in events.scan(tx, scope):
+            blanker.observe(event)
+    blanked = [
+        changed
+        for scope in scopes
+        for event, _, _ in events.scan(tx, scope)
+        if (changed := blanker.blank(event)) != event
+    ]
+    for event in blanked:
+        events.rewrite(tx, event)
+    if blanked:
+        progress.rewind(tx, index.INDEXER, min(event.seq for event in blanked) - 1)
+    return blanked
+
+
+def _finish(space: Workspace, removed: int, erased: int, blanked: int) -> Erased:
+    space.cache.clear()
+    clean = space.database.scrub()
+    try:
+        write_views(space)
+    except OSError:
+        clean = False
+    return Erased(events=removed, memories=erased, blanked=blanked, clean=clean)

@@ -1,0 +1,165 @@
+"""The inbox: what waits for the owner, and what they can do with it."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from nightschool.language.secrets import redact
+from nightschool.model.base import storable
+from nightschool.model.errors import InvalidInput, NotFound
+from nightschool.model.listing import chosen, page
+from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Memory
+from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
+from nightschool.review.ledger import Ledger, open_ledger
+from nightschool.review.owner import CHANGED_TARGET, Note, reword
+from nightschool.store import memories, suggestions
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
+
+_SUPERSEDED_AT_ONCE = "A newer memory says otherwise, so this one went into its history."
+_YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
+
+
+class Inbox:
+    """Acting on a suggestion that is resolved already changes nothing, so two people can work at once."""
+
+    def __init__(self, space: Workspace, scope: str | None) -> None:
+        self._space = space
+        self._scope = scope
+
+    def list(
+        self, *, scope: str | None = None, status: str | None = "waiting", limit: int | None = None, offset: int = 0
+    ) -> list[Suggestion]:
+        """The newest first. `status="applied"` is what was recently learned by itself, and `None` is everything."""
+        match = chosen(scope or self._scope, status=(status, get_args(SuggestionStatus)))
+        with self._space.transaction() as tx:
+            return suggestions.listed(tx, *page(limit, offset), **match)
+
+    def get(self, id: str) -> Suggestion:
+        with self._space.transaction() as tx:
+            return suggestions.shown(tx, [_card(tx, id)])[0]
+
+    def approve(self, id: str, *, text: str | None = None) -> Suggestion:
+        """Apply it, in your own wording if you give one. For a question, this is its first answer."""
+        return self._settle(id, "approved", text=text)
+
+    def dismiss(self, id: str, reason: str | None = None) -> Suggestion:
+        """Turn it down. It is not suggested again unless someone says it outright."""
+        if reason and len(reason) > MAX_MEMORY_LENGTH:
+            raise InvalidInput(f"a reason has at most {MAX_MEMORY_LENGTH:,} characters")
+        return self._settle(id, "dismissed", reason=reason and redact(storable(reason)))
+
+    def answer(self, id: str, answer: str) -> Suggestion:
+        """Give one of the question's `options`, or yes or no. Any other text is taken as what is really so."""
+        options = self.get(id).options or LASTING
+        typed = answer.strip().lower().rstrip(".!")
+        choice = next((option for option in options if option.lower() == typed), None)
+        choice = choice or (options[0] if typed in _YES else options[-1] if typed in _NO else None)
+        if ":" in options[0] and typed in _NO:
+            choice = "no"
+        elif choice is None and (options == CONFLICT or ":" in options[0]):
+            raise InvalidInput(f"answer with one of: {', '.join(options)}")
+        return self._settle(id, "answered", choice=choice, text=None if choice else answer, reason=choice)
+
+    def undo(self, id: str) -> Suggestion:
+        """Take back what was applied or approved, or reopen what was dismissed or answered. A memory's id will do."""
+        with open_ledger(self._space) as ledger:
+            card = _card(ledger.tx, id)
+            if card.status not in ("waiting", "undone"):
+                card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0])
+            return suggestions.shown(ledger.tx, [card])[0]
+
+    def _settle(
+        self,
+        id: str,
+        action: SuggestionStatus,
+        *,
+        choice: str | None = None,
+        text: str | None = None,
+        reason: str | None = None,
+    ) -> Suggestion:
+        seen = self.get(id)
+        note = (
+            Note(self._space, text, seen.scope, private=seen.private)
+            if text is not None and text != seen.text
+            else None
+        )
+        with open_ledger(self._space) as ledger:
+            card = _card(ledger.tx, id)
+            if card.status != "waiting":
+                return suggestions.shown(ledger.tx, [card])[0]
+            memory = memories.find(ledger.tx, id=card.memory_id)[0]
+            if not card.asks_about_existing and len(memories.find(ledger.tx, id=card.replaces, status="active")) < len(
+                card.replaces
+            ):
+                card = card.but(notice=CHANGED_TARGET)
+            card = ledger.resolve(card, memory, action, reason)
+            if note:
+                memory = reword(ledger, memory, note)
+            if card.asks_about_existing:
+                untouched = action == "dismissed" or (note and card.options != CONFLICT)
+                _judge(ledger, card, memory, "keep" if untouched else choice or card.options[0])
+            elif action == "dismissed" or choice == "no":
+                ledger.close(memory, "dismissed", ledger.tx.now)
+            else:
+                card = _admit(ledger, card, memory, choice)
+            return suggestions.shown(ledger.tx, [card])[0]
+
+
+def _card(tx: Transaction, id: str) -> Card:
+    by_memory = (card for card in suggestions.find(tx, memory_id=id) if not card.asks_about_existing)
+    for card in suggestions.find(tx, id=id) or by_memory:
+        return card
+    raise NotFound(f"no suggestion {id!r} in this workspace")
+
+
+def _admit(ledger: Ledger, card: Card, memory: Memory, choice: str | None) -> Card:
+    """Conflicts are judged again now, since the memories may have changed while the card waited."""
+    if card.options not in ([], LASTING):
+        memory = ledger.move(memory, choice or card.options[0])
+    memory = ledger.activate(memory)
+    notices = [card.notice, _SUPERSEDED_AT_ONCE if memory.status == "superseded" else None]
+    card = card.but(scope=memory.scope, notice=" ".join(filter(None, notices)) or None)
+    suggestions.save(ledger.tx, card)
+    return card
+
+
+def _judge(ledger: Ledger, card: Card, memory: Memory, choice: str) -> None:
+    now = ledger.tx.now
+    others = memories.find(ledger.tx, id=card.replaces, status="active")
+    if card.options == CONFLICT:
+        memory = ledger.save(memory.but(rival=None))
+    if choice == "retire":
+        ledger.close(memory, "retired", now)
+    elif choice == "keep" and card.options != CONFLICT:
+        ledger.save(memory.but(reviewed_at=now))
+    elif choice in ("this", "other"):
+        for other in others:
+            winner, loser = (memory, other) if choice == "this" else (other, memory)
+            ledger.close(loser, "superseded", max(winner.at, loser.at), by=winner)
+
+
+def _undo(ledger: Ledger, card: Card, memory: Memory) -> Card:
+    tx, was = ledger.tx, card.status
+    card = ledger.resolve(card, memory, "undone")
+    if card.asks_about_existing:
+        parties: Sequence[Memory] = [memory, *memories.find(tx, id=card.replaces)]
+        for party in parties:
+            if party.status == "retired" or party.superseded_by in [other.id for other in parties]:
+                ledger.reinstate(party)
+        if was == "applied" or len(memories.find(tx, id=[m.id for m in parties], status="active")) <= len(
+            card.replaces
+        ):
+            return card
+        ledger.save(memories.get(tx, memory.id).but(rival=next(iter(card.replaces), None)))
+    elif memory.status in ("dismissed", *PENDING):
+        ledger.save(memory.but(status="waiting", valid_until=None))
+    else:
+        ledger.close(memory, "retired", tx.now)
+        for old in memories.find(tx, superseded_by=memory.id, status="superseded", version_of=None):
+            if memory.status == "superseded":
+                ledger.save(old.but(superseded_by=memory.superseded_by, valid_until=memory.valid_until))
+            else:
+                ledger.reinstate(old)
+        return card
+    suggestions.save(tx, card := card.but(status="waiting"))
+    return card

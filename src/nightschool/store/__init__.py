@@ -1,0 +1,1 @@
+"""Tables, migrations and all SQL. Only `sqlite.py` knows which database this is."""

@@ -1,0 +1,153 @@
+"""The log of events."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, bindparam, func, select
+
+from nightschool.model.errors import InvalidInput
+from nightschool.model.events import Event
+from nightschool.model.scopes import EVERY_SCOPE
+from nightschool.store.tables import event_index, events
+from nightschool.store.transaction import Condition, Transaction, load, own
+
+
+class Entry(NamedTuple):
+    """An event with what recognises it when it is offered again."""
+
+    event: Event
+    given_id: str | None
+    digest: int
+
+
+def append(tx: Transaction, entries: Sequence[Entry]) -> list[Event]:
+    if not entries:
+        return []
+    first = tx.advance("seq", len(entries)) - len(entries) + 1
+    stored = [entry.event.but(seq=seq) for seq, entry in enumerate(entries, first)]
+    rows = [
+        _columns(event) | {"given_id": entry.given_id, "digest": entry.digest, "recorded_at": tx.now}
+        for event, entry in zip(stored, entries, strict=True)
+    ]
+    tx.insert(events, rows)
+    return stored
+
+
+def _columns(event: Event) -> dict[str, Any]:
+    extra = json.dumps([event.data, event.metadata]) if event.data or event.metadata else ""
+    return {**vars(event), "stream": event.stream, "size": len(event.text.encode()) + len(extra)}
+
+
+def rewrite(tx: Transaction, event: Event) -> None:
+    """For erasing alone. The digest stays, so that the original is still known when it is offered again."""
+    tx.update(events, _columns(event), seq=event.seq)
+    tx.delete(event_index, seq=event.seq)
+
+
+def find(tx: Transaction, **match: Any) -> list[Event]:
+    return sorted((load(Event, row) for row in tx.rows(events, **match)), key=lambda event: event.seq)
+
+
+def by_given_id(tx: Transaction, ids: list[str]) -> dict[str, Entry]:
+    """Events under the ids that callers know them by: one that they gave, or ours."""
+    found = {row.given_id: _entry(row) for row in tx.rows(events, given_id=ids)}
+    return found | {row.id: _entry(row) for row in tx.rows(events, id=[id for id in ids if id not in found])}
+
+
+def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
+    return Entry(load(Event, row), row.given_id, row.digest)
+
+
+def current(tx: Transaction, scope: str, key: str) -> Entry | None:
+    """The newest version of a document."""
+    rows = tx.rows(events, key=key, scope=scope, kind="document")
+    row = max(rows, key=lambda row: (row.at, row.seq), default=None)
+    return _entry(row) if row else None
+
+
+def give_id(tx: Transaction, seq: int, given_id: str) -> None:
+    tx.update(events, {"given_id": given_id}, seq=seq)
+
+
+class Turn(NamedTuple):
+    seq: int
+    digest: int
+    role: str
+    given_id: str | None
+
+
+_TURNS = (
+    select(*(events.c[name] for name in Turn._fields))
+    .where(own(events), events.c.scope == bindparam("scope"), events.c.session == bindparam("session"))
+    .where(events.c.kind == "message")
+    .order_by(events.c.seq.desc())
+    .limit(bindparam("limit"))
+)
+
+
+def last_turns(tx: Transaction, scope: str, session: str, limit: int) -> list[Turn]:
+    return [Turn(*row) for row in tx.run(_TURNS, scope=scope, session=session, limit=limit)][::-1]
+
+
+def latest(tx: Transaction, limit: int, before: int | None = None, **match: Any) -> list[Event]:
+    """The last few that match, the newest first."""
+    statement = events.select().where(own(events)).filter_by(**match).order_by(events.c.seq.desc()).limit(limit)
+    return [load(Event, row) for row in tx.run(statement.where(events.c.seq < before) if before else statement)]
+
+
+def recent_sessions(tx: Transaction, scope: str, limit: int) -> list[Event]:
+    """The user's first message in each of the latest sessions."""
+    spoken = (*in_scope(scope), events.c.role == "user", events.c.kind == "message", events.c.session.is_not(None))
+    statement = select(func.min(events.c.seq)).where(*spoken).group_by(events.c.scope, events.c.session)
+    return find(tx, seq=list(tx.run(statement.order_by(func.max(events.c.at).desc()).limit(limit)).scalars()))
+
+
+def scopes(tx: Transaction, **match: Any) -> list[str]:
+    return list(tx.run(select(events.c.scope).where(own(events)).filter_by(**match).distinct()).scalars())
+
+
+def in_scope(scope: str) -> list[Condition]:
+    return [own(events)] if scope == EVERY_SCOPE else [own(events), events.c.scope == scope]
+
+
+def scan(tx: Transaction, scope: str, **match: Any) -> Iterator[Entry]:
+    """Every event in order, a few at a time."""
+    statement = events.select().where(*in_scope(scope)).filter_by(**match).order_by(events.c.seq)
+    for row in tx.run(statement.execution_options(yield_per=200)):
+        yield _entry(row)
+
+
+def after(tx: Transaction, stream: str, seq: int, limit: int) -> list[Event]:
+    statement = events.select().where(own(events), events.c.stream == stream, events.c.seq > seq)
+    return [load(Event, row) for row in tx.run(statement.order_by(events.c.seq).limit(limit))]
+
+
+def count(tx: Transaction, *, stream: str | None = None, after: int = 0) -> int:
+    statement = select(func.count()).where(own(events), events.c.seq > after)
+    return int(tx.run(statement.where(events.c.stream == stream) if stream else statement).scalar_one())
+
+
+def matching(where: Mapping[str, Any]) -> Iterator[Condition]:
+    """Conditions on metadata: each key must have that value."""
+    readers = {bool: "as_boolean", int: "as_float", float: "as_float", str: "as_string"}
+    for key, value in where.items():
+        if type(value) not in readers or not isinstance(key, str) or not key.isprintable() or set(key) & set('"\\'):
+            raise InvalidInput("`where` maps keys, with no quotes or backslashes, to a string, number or boolean")
+        yield getattr(events.c.metadata[key], readers[type(value)])() == value
+
+
+def seqs_matching(tx: Transaction, scope: str, where: Mapping[str, Any]) -> Sequence[int]:
+    return tx.run(select(events.c.seq).where(*in_scope(scope), *matching(where))).scalars().all()
+
+
+def completed_tasks(tx: Transaction, scope: str, limit: int) -> list[Event]:
+    done = (events.c.stream == "tasks", events.c.data["outcome"].as_string() == "success")
+    statement = events.select().where(*in_scope(scope), *done).order_by(events.c.seq.desc()).limit(limit)
+    return [load(Event, row) for row in tx.run(statement)]
+
+
+def identities(tx: Transaction, **match: Any) -> list[tuple[str, str | None, int]]:
+    """The id, given id and digest of each."""
+    statement = select(*events.c["id", "given_id", "digest"]).where(own(events)).filter_by(**match)
+    return [(id, given_id, digest) for id, given_id, digest in tx.run(statement)]

@@ -1,0 +1,57 @@
+"""Deleting rows, for erasing and for retention. Foreign keys take vectors, quotes and cards along."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import and_, case, func, select
+
+from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports
+from nightschool.store.transaction import Transaction, own
+
+_MAX_EXPIRED = 5000  # In one transaction, so that writers are not kept waiting.
+
+
+def remove_events(tx: Transaction, **match: Any) -> int:
+    return tx.delete(events, **match)
+
+
+def remove_quotes(tx: Transaction, **match: Any) -> None:
+    tx.delete(supports, **match)
+
+
+def reword_quote(tx: Transaction, memory_id: str, event_id: str, text: str) -> None:
+    tx.update(supports, {"text": text}, conclusion=memory_id, premise=event_id)
+
+
+def remove_memories(tx: Transaction, ids: list[str]) -> None:
+    tx.delete(memories, id=ids)
+    for link in ("superseded_by", "rival"):
+        tx.update(memories, {link: None}, **{link: ids})
+
+
+def remove_names(tx: Transaction, **match: Any) -> None:
+    """Other settings stay: someone who asked not to be recorded has not withdrawn that."""
+    tx.delete(settings, name="name", **match)
+
+
+def remove_progress(tx: Transaction) -> None:
+    tx.delete(learning_watermarks)
+    tx.delete(job_runs)
+
+
+def stored_bytes(tx: Transaction) -> int:
+    return int(tx.run(select(func.sum(events.c.size)).where(own(events))).scalar() or 0)
+
+
+def expired(tx: Transaction, read: Mapping[str, int], indexed: int, before: datetime | None, excess: int) -> list[int]:
+    """The oldest events that are past their time or over the cap. `read` is the last one read in each stream."""
+    was_read = and_(events.c.seq <= indexed, events.c.seq <= case(dict(read), value=events.c.stream, else_=indexed))
+    statement = select(*events.c["seq", "at", "size"]).where(own(events), was_read).order_by(events.c.at, events.c.seq)
+    found = []
+    for seq, at, size in tx.run(statement.limit(_MAX_EXPIRED)).all():
+        if excess <= 0 and (before is None or at >= before):
+            break
+        found.append(seq)
+        excess -= size
+    return found

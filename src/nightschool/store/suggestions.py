@@ -1,0 +1,56 @@
+"""The cards of the inbox."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from nightschool.model.suggestions import Card, Suggestion
+from nightschool.store import memories
+from nightschool.store.tables import suggestions
+from nightschool.store.transaction import Transaction, load, own, page
+
+
+def save(tx: Transaction, card: Card) -> None:
+    values = {name: getattr(card, name) for name in Card.model_fields if name != "id"}
+    values["resolutions"] = [resolution.model_dump(mode="json") for resolution in card.resolutions]
+    tx.put(suggestions, values, id=card.id)
+
+
+def find(tx: Transaction, **match: Any) -> list[Card]:
+    cards = (load(Card, row) for row in tx.rows(suggestions, **match))
+    return sorted(cards, key=lambda card: (card.created_at, card.id))
+
+
+def by_memory(tx: Transaction, ids: list[str]) -> defaultdict[str, list[Card]]:
+    found = defaultdict(list)
+    for card in find(tx, memory_id=ids):
+        found[card.memory_id].append(card)
+    return found
+
+
+def listed(tx: Transaction, limit: int | None, offset: int, /, **match: Sequence[str]) -> list[Suggestion]:
+    """The newest first."""
+    statement = (
+        suggestions.select()
+        .where(own(suggestions), *(suggestions.c[name].in_(values) for name, values in match.items()))
+        .order_by(suggestions.c.created_at.desc(), suggestions.c.id)
+    )
+    return shown(tx, [load(Card, row) for row in tx.run(page(statement, limit, offset))])
+
+
+def shown(tx: Transaction, cards: Sequence[Card]) -> list[Suggestion]:
+    """The cards, each with the text and evidence of its memory."""
+    found = {memory.id: memory for memory in memories.find(tx, id=[card.memory_id for card in cards])}
+    return [
+        Suggestion.model_validate(vars(memory) | vars(card) | {"count": len(memory.evidence)}, extra="ignore")
+        for card in cards
+        for memory in [found[card.memory_id]]
+    ]
+
+
+def count_waiting(tx: Transaction) -> int:
+    return tx.count(suggestions, status="waiting")
+
+
+def remove(tx: Transaction, id: str) -> None:
+    tx.delete(suggestions, id=id)

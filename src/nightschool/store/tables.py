@@ -1,0 +1,201 @@
+"""The schema. Every row belongs to one workspace."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+from sqlalchemy.sql.schema import SchemaItem
+
+REVISION = "0001"  # The newest migration. A database that is already there opens without loading Alembic.
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class Time(TypeDecorator[datetime]):
+    """Microseconds since 1970 in UTC, which sort and compare alike on every database."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - _EPOCH) // _MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + value * _MICROSECOND
+
+
+schema = MetaData()
+
+
+def _table(name: str, *items: SchemaItem) -> Table:
+    return Table(name, schema, _key("workspace", Text), *items)
+
+
+def _key(name: str, type_: Any) -> Column[Any]:
+    return Column(name, type_, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, type_: Any) -> Column[Any]:
+    return Column(name, type_, nullable=False)
+
+
+def _dies_with(column: str, table: str, key: str) -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["workspace", column], [f"{table}.workspace", f"{table}.{key}"], ondelete="CASCADE")
+
+
+workspaces = _table(
+    "workspaces",
+    _required("seq", BigInteger),  # The last event's place in the order of recording.
+    _required("revision", BigInteger),  # Raised when memories or vectors change: caches catch up.
+    _required("epoch", BigInteger),  # Raised when anything is removed or rewritten: caches start again.
+    _required("salts", JSON),  # Of the tombstones. An import brings its own.
+)
+
+settings = _table("settings", _key("scope", Text), _key("name", Text), _required("value", JSON))
+
+events = _table(
+    "events",
+    _key("seq", BigInteger),
+    _required("id", Text),
+    Column("given_id", Text),  # The caller's id for it, which a transcript may supply long after it was recorded.
+    _required("digest", BigInteger),
+    _required("stream", Text),
+    _required("kind", Text),
+    _required("scope", Text),
+    Column("session", Text),
+    Column("task", Text),
+    Column("key", Text),
+    Column("role", Text),
+    Column("speaker", Text),
+    _required("at", Time),
+    _required("recorded_at", Time),
+    _required("private", Boolean),
+    _required("corrects", Boolean),
+    _required("size", Integer),
+    _required("metadata", JSON),
+    _required("data", JSON),
+    _required("text", Text),  # Last, so that reading the other columns skips a long one.
+    UniqueConstraint("workspace", "id", name="events_by_id"),
+    UniqueConstraint("workspace", "given_id", name="events_by_given_id"),
+    Index("events_by_scope", "workspace", "scope", "seq"),
+    Index("events_by_session", "workspace", "scope", "session", "seq"),
+    Index("events_by_stream", "workspace", "stream", "seq"),
+    Index("events_by_key", "workspace", "key", "scope"),
+)
+
+event_index = _table(
+    "event_index",
+    _key("seq", BigInteger),
+    _key("model", Text),
+    _required("cues", Integer),
+    _required("terms", LargeBinary),
+    _required("passages", Integer),
+    _required("vectors", LargeBinary),
+    _dies_with("seq", "events", "seq"),
+)
+
+memories = _table(
+    "memories",
+    _key("id", Text),
+    _required("revision", BigInteger),
+    _required("scope", Text),
+    _required("status", Text),
+    _required("kind", Text),
+    _required("source", Text),
+    _required("confidence", Double),
+    _required("importance", Integer),
+    _required("reinforced", Integer),
+    _required("pinned", Boolean),
+    _required("private", Boolean),
+    Column("subject", Text),
+    Column("attribute", Text),
+    Column("category", Text),
+    Column("role", Text),
+    Column("speaker", Text),
+    Column("key", Text),
+    _required("at", Time),
+    _required("valid_from", Time),
+    Column("valid_until", Time),
+    Column("reviewed_at", Time),
+    Column("review_after", Time),
+    Column("due", Time),
+    Column("superseded_by", Text),
+    Column("version_of", Text),
+    Column("rival", Text),
+    _required("text", Text),
+    Index("memories_by_scope", "workspace", "scope", "revision"),
+    Index("memories_by_revision", "workspace", "revision"),
+    Index("memories_by_successor", "workspace", "superseded_by"),
+)
+
+memory_vectors = _table(
+    "memory_vectors",
+    _key("id", Text),
+    _key("model", Text),
+    _required("vector", LargeBinary),
+    _dies_with("id", "memories", "id"),
+)
+
+# "This supports that". It has no foreign key to the premise, since a quote stays when retention removes its event.
+supports = _table(
+    "supports",
+    _key("conclusion", Text),
+    _key("premise", Text),
+    _required("scope", Text),
+    Column("session", Text),
+    _required("at", Time),
+    _required("text", Text),
+    _dies_with("conclusion", "memories", "id"),
+    Index("supports_by_premise", "workspace", "premise"),
+)
+
+suggestions = _table(
+    "suggestions",
+    _key("id", Text),
+    _required("memory_id", Text),
+    _required("scope", Text),
+    _required("type", Text),
+    _required("status", Text),
+    _required("created_at", Time),
+    _required("reason", Text),
+    Column("notice", Text),
+    _required("replaces", JSON),
+    _required("options", JSON),
+    _required("resolutions", JSON),
+    _dies_with("memory_id", "memories", "id"),
+    Index("suggestions_by_memory", "workspace", "memory_id"),
+    Index("suggestions_by_status", "workspace", "status", "created_at"),
+)
+
+learning_watermarks = _table(
+    "learning_watermarks", _key("learner", Text), _key("source", Text), _required("seq", BigInteger)
+)
+
+job_runs = _table(
+    "job_runs",
+    _key("job", Text),
+    _key("number", BigInteger),
+    _required("at", Time),
+    _required("seconds", Double),
+    _required("counts", JSON),
+    Column("error", Text),
+)
+
+tombstones = _table("tombstones", _key("hash", Text), _required("at", Time))
