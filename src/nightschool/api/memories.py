@@ -29,7 +29,7 @@ class Memories:
         offset: int = 0,
     ) -> list[Memory]:
         """The whole workspace, or just the scope named: pinned first, then by confidence, then the newest."""
-        match = chosen(scope or self._scope, kind=(kind, get_args(Kind)), status=(status, LEARNED))
+        match = chosen(self._scope if scope is None else scope, kind=(kind, get_args(Kind)), status=(status, LEARNED))
         with self._space.transaction() as tx:
             return memories.listed(tx, *page(limit, offset), **match)
 
@@ -79,7 +79,7 @@ class Commitments:
 
     def add(self, text: str, *, due: datetime | str | None = None, scope: str | None = None) -> Memory:
         """With no `due`, the day is read from the text."""
-        scope = scope or self._scope
+        scope = self._scope if scope is None else scope
         with self._space.transaction() as tx:
             when = moment(due, settings.read(tx, scope or GLOBAL).zone, "due") if due else None
         return owner.remember(self._space, owner.Note(self._space, text, scope), "commitment", when)

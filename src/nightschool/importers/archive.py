@@ -3,7 +3,7 @@
 Indexes, watermarks and job runs are left out: they are made again, and the gate counts no evidence twice.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +16,9 @@ from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import EVERY_SCOPE, Scope
-from nightschool.model.settings import OwnerSettings
+from nightschool.model.settings import OwnerSettings, checked_settings
 from nightschool.model.suggestions import Card
+from nightschool.record.cleaning import clean_name
 from nightschool.store import events, memories, settings, suggestions, tombstones
 from nightschool.store.transaction import Transaction
 
@@ -56,6 +57,11 @@ class ErasedLine(Record):
 
 Line = SettingLine | EventLine | MemoryLine | ErasedLine
 _LINES: dict[str, type[Line]] = {"setting": SettingLine, "event": EventLine, "memory": MemoryLine, "erased": ErasedLine}
+# By field. Ids are left alone, since one may have a secret's shape by chance.
+_CLEANERS: dict[str, Callable[[str], str | None]] = {
+    **dict.fromkeys(("text", "reason", "notice", "subject", "attribute", "category", "value"), redact),
+    **dict.fromkeys(("key", "speaker", "session"), clean_name),
+}
 
 
 def export_lines(tx: Transaction, scope: str) -> Iterator[str]:
@@ -113,14 +119,17 @@ def _line(value: Any) -> Line:
     if isinstance(value, InvalidInput):
         raise value
     for name in _LINES.keys() & value.keys() if isinstance(value, dict) else ():
-        return _LINES[name].of(**(_redacted(map_strings(value, storable)) if name == "memory" else value))
+        value = map_strings(value, storable)
+        line = _LINES[name].of(**(value if name == "event" else _redacted(value)))  # Events are cleaned on recording.
+        if isinstance(line, SettingLine):
+            return line.but(value=checked_settings({line.setting: line.value}, line.scope)[line.setting])
+        return line
     raise InvalidInput("not a line of a Nightschool export")
 
 
 def _redacted(value: Any, name: str = "") -> Any:
-    """Ids are left alone, since one may have a secret's shape by chance."""
     if isinstance(value, dict):
         return {key: _redacted(item, key) for key, item in value.items()}
     if isinstance(value, list):
         return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) and name in ("text", "reason", "notice", "subject") else value
+    return _CLEANERS[name](value) if isinstance(value, str) and name in _CLEANERS else value

@@ -1,7 +1,7 @@
 """Imports files in small transactions, so that stopping loses nothing and starting again doubles nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from nightschool.importers.source import Found, Source
 from nightschool.model.errors import InvalidInput
 from nightschool.model.results import Imported, Problem
 from nightschool.model.scopes import GLOBAL
-from nightschool.model.settings import OwnerSettings, checked_settings
+from nightschool.model.settings import OwnerSettings
+from nightschool.record import marks
 from nightschool.record.cleaning import clean
-from nightschool.record.log import sift
+from nightschool.record.log import Batch, sift
 from nightschool.review import gate
 from nightschool.review.ledger import open_ledger
 from nightschool.store import events, memories, settings, tombstones
+from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 Progress = Callable[[int, int], None]  # Bytes read, and bytes in all.
@@ -56,6 +58,27 @@ def _size(file: Path) -> int:
         return 0
 
 
+def _as_first_recorded(tx: Transaction, batch: Batch, lines: Mapping[int, archive.EventLine]) -> None:
+    """An export knows what recognises its events, which may be here already under other ids."""
+    lines = {place: line for place, line in lines.items() if place in batch.new}
+    known = events.by_given_id(tx, [line.given_id for line in lines.values() if line.given_id])
+    for place, line in lines.items():
+        entry = batch.new[place] = batch.new[place]._replace(given_id=line.given_id, digest=line.digest)
+        if line.given_id and (holder := known.setdefault(line.given_id, entry)) is not entry:
+            if holder.digest == entry.digest:
+                del batch.new[place]
+            else:
+                batch.new[place] = entry._replace(given_id=None)
+
+
+def _restore_setting(tx: Transaction, line: archive.SettingLine, in_use: set[str]) -> None:
+    """A file must not change the policy or the retention of what was here before it, or name who was erased."""
+    untouched = line.scope not in in_use if line.scope != GLOBAL else not in_use
+    erased = line.setting == "name" and tombstones.buried(tx, [marks.of_name(line.scope, line.value)])
+    if untouched and not erased and not settings.stored(tx, scope=line.scope, name=line.setting):
+        settings.write(tx, line.scope, {line.setting: line.value})
+
+
 class _Import:
     def __init__(self, space: Workspace, scope: str | None, dry_run: bool) -> None:
         self._space, self._scope, self._dry_run = space, scope, dry_run
@@ -84,12 +107,7 @@ class _Import:
             return
         with self._space.transaction(write=not self._dry_run) as tx:
             batch = sift(tx, [found.draft for found, _ in pending], history=not pending[0][1])
-            for place, entry in batch.new.items():
-                if line := pending[place][1]:  # An export knows how its events were first recorded.
-                    taken = line.given_id != entry.given_id and events.by_given_id(
-                        tx, [line.given_id or entry.event.id]
-                    )
-                    batch.new[place] = entry._replace(given_id=None if taken else line.given_id, digest=line.digest)
+            _as_first_recorded(tx, batch, {place: line for place, (_, line) in enumerate(pending) if line})
             if not self._dry_run:
                 batch.commit(tx)
         # A resumed transcript copies its earlier lines into a new session, with their ids.
@@ -134,10 +152,7 @@ class _Import:
                 elif isinstance(line, archive.ErasedLine):
                     tombstones.add(ledger.tx, line.salts, line.erased)
                 elif isinstance(line, archive.SettingLine) and line.setting in OwnerSettings.model_fields:
-                    # A file must not change the policy or the retention of what was here before it.
-                    untouched = line.scope not in in_use if line.scope != GLOBAL else not in_use
-                    if untouched and not settings.stored(ledger.tx, scope=line.scope, name=line.setting):
-                        settings.write(ledger.tx, line.scope, checked_settings({line.setting: line.value}, line.scope))
+                    _restore_setting(ledger.tx, line, in_use)
 
     def report(self, problem: Problem) -> None:
         self._damaged[problem.file] += 1

@@ -6,7 +6,16 @@ from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Any, Self, TypeVar
 from uuid import uuid4
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 
 from nightschool.model.errors import InvalidInput
 
@@ -48,6 +57,7 @@ def _plausible(value: datetime) -> datetime:
 
 # An ISO string with no offset stays naive here, to be read in the scope's time zone.
 Moment = Annotated[datetime, BeforeValidator(_not_naive), AfterValidator(_plausible)]
+Instant = Annotated[AwareDatetime, AfterValidator(_plausible)]
 Text = Annotated[str, BeforeValidator(storable)]
 Name = Annotated[str, Field(min_length=1, max_length=1024), BeforeValidator(storable)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
-from nightschool.model.base import Name, Record, Share
+from nightschool.model.base import Instant, Name, Record, Share
 from nightschool.model.events import Event, Role
 from nightschool.model.scopes import Scope
 
@@ -101,11 +101,11 @@ class Memory(Lesson):
     id: str
     status: Status
     evidence: list[str] = Field(default_factory=list, description="Event ids, oldest first.")
-    reinforced: int = 0
-    at: AwareDatetime = Field(description="When it was last said or seen.")
+    reinforced: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    at: Instant = Field(description="When it was last said or seen.")
     valid_from: AwareDatetime
     valid_until: AwareDatetime | None = None
-    reviewed_at: AwareDatetime | None = Field(default=None, description="When the owner last let it stand.")
+    reviewed_at: Instant | None = Field(default=None, description="When the owner last let it stand.")
     review_after: AwareDatetime | None = None
     superseded_by: str | None = None
     version_of: str | None = Field(default=None, description="The memory that this is an earlier wording of.")

@@ -10,7 +10,7 @@ from nightschool.language.corrections import is_correction
 from nightschool.language.sentences import sentences
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
-from nightschool.model.events import Draft, Event
+from nightschool.model.events import PEOPLE, Draft, Event
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.settings import Settings
 from nightschool.record import alignment, marks
@@ -39,8 +39,8 @@ class Batch:
 def record(tx: Transaction, drafts: Sequence[Draft], *, history: bool = False) -> tuple[list[Event], list[Event]]:
     """Store what is new, or raise and store nothing. Returns an event for each draft, and the new ones."""
     batch = sift(tx, drafts, history=history)
-    for place in batch.clashes:
-        raise InvalidInput(f"a different event already has the id {drafts[place].id!r}")
+    if batch.clashes:
+        raise InvalidInput(f"a different event already has the id {drafts[min(batch.clashes)].id!r}")
     added = dict(zip(batch.new, batch.commit(tx), strict=True))
     return [added.get(place, event) for place, event in enumerate(batch.offered)], list(added.values())
 
@@ -64,15 +64,13 @@ def _complete(draft: Draft, chosen: Settings, now: datetime) -> Event:
     if draft.scope is None and chosen.require_scope:
         raise InvalidInput("this workspace requires a scope for everything that is recorded")
     at = draft.at or now
+    in_conversation = (draft.kind, draft.role) == ("message", "user") and draft.session is not None
     settled = {
         "id": draft.id or new_id(),
         "scope": draft.scope or GLOBAL,
         "at": at if at.tzinfo else at.replace(tzinfo=chosen.zone).astimezone(UTC),
         "private": draft.private or chosen.privacy == "strict",
-        "corrects": draft.kind == "message"
-        and draft.role == "user"
-        and bool(draft.session)
-        and is_correction(draft.text),
+        "corrects": in_conversation and is_correction(draft.text),
     }
     return Event.model_validate(vars(draft) | settled)
 
@@ -143,8 +141,11 @@ def _drop_repeated_messages(tx: Transaction, batch: Batch) -> None:
         # A trimmed history keeps its system prompt, so that takes no part in lining the two up.
         prompts = {turn.digest for turn in turns if turn.role == "system"}
         spoken = [place for place in unnamed if batch.new[place].event.role != "system"]
+        stored = [turn for turn in turns if turn.role != "system"]
         repeats = alignment.repeated(
-            [turn.digest for turn in turns if turn.role != "system"], [batch.new[place].digest for place in spoken]
+            [turn.digest for turn in stored],
+            [batch.new[place].digest for place in spoken],
+            by_people=[at for at, turn in enumerate(stored) if turn.role in PEOPLE],
         )
         for place in [spoken[at] for at in repeats] + [at for at in unnamed if batch.new[at].digest in prompts]:
             del batch.new[place]

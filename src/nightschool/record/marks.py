@@ -28,5 +28,9 @@ def of_words(scope: str, text: str) -> str:
     return f"words {scope} {wording(text)}"
 
 
+def of_name(scope: str, name: str) -> str:
+    return f"name {scope} {name}"
+
+
 def of_event(id: str, given_id: str | None, digest: int) -> set[str]:
     return {of_id(id), of_id(given_id or id), of_digest(digest)}

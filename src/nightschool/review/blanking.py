@@ -1,8 +1,9 @@
 """Finds the sentences that say or repeat an erased memory."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
+from math import ceil
 from typing import Any, NamedTuple
 
 from nightschool.language.sentences import sentences
@@ -31,18 +32,17 @@ class Blanker:
     def __init__(self, erased: Sequence[tuple[Memory, Sequence[Quote]]]) -> None:
         self._quotes: defaultdict[str, list[str]] = defaultdict(list)
         self._sources: defaultdict[str, list[Trace]] = defaultdict(list)
-        self._by_term: defaultdict[str, list[Trace]] = defaultdict(list)
+        traces = []
         for memory, quotes in erased:
             names = set(terms(" ".join(_NAME.findall(memory.text))))
             # A memory's text can hold more than was said, such as a resolved date, so each wording is traced.
             for text in {memory.text, *(quote.text for quote in quotes)}:
-                trace = Trace(memory.scope, frozenset(terms(text)), names)
-                for term in trace.terms:
-                    self._by_term[term].append(trace)
+                traces.append(trace := Trace(memory.scope, frozenset(terms(text)), names))
                 for quote in quotes:
                     self._sources[quote.event].append(trace)
             for quote in quotes:
                 self._quotes[quote.event].append(quote.text)
+        self._by_term = _indexed(traces)
         self._prompted: dict[tuple[str, str | None], set[str]] = {}
 
     def observe(self, event: Event) -> None:
@@ -89,6 +89,17 @@ class Blanker:
     def _traces(self, scope: str, said: Iterable[str]) -> list[Trace]:
         found = {id(trace): trace for term in said for trace in self._by_term.get(term, ())}
         return [trace for trace in found.values() if trace.scope in (GLOBAL, scope)]
+
+
+def _indexed(traces: Sequence[Trace]) -> dict[str, list[Trace]]:
+    """Each under its names, and just enough of its rarest terms that a sentence which repeats it holds one."""
+    uses = Counter(term for trace in traces for term in trace.terms)
+    index = defaultdict(list)
+    for trace in traces:
+        may_lack = len(trace.terms) - ceil(_MOSTLY * len(trace.terms))
+        for term in trace.names.union(sorted(trace.terms, key=uses.__getitem__)[: may_lack + 1]):
+            index[term].append(trace)
+    return index
 
 
 def _repeats(trace: Trace, said: set[str], reply: bool) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nightschool.language.conflicts import Relation
+from nightschool.language.sentences import sentences
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Event
 from nightschool.model.memories import STATED, Memory, Quote
@@ -12,7 +14,7 @@ from nightschool.recall.markdown import write_views
 from nightschool.record import marks
 from nightschool.review.blanking import Blanker
 from nightschool.review.ledger import Ledger, described, open_ledger
-from nightschool.store import events, index, memories, progress, removal, tombstones
+from nightschool.store import events, index, memories, progress, removal, settings, tombstones
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -23,8 +25,14 @@ def erase_memory(space: Workspace, id: str) -> Erased:
         doomed = memories.find(tx, id=id)
         if not doomed and not tombstones.buried(tx, [marks.of_id(id)]):
             raise NotFound(f"no memory {id!r} in this workspace")
-        counts = _erase_memories(ledger, doomed)
+        counts = _erase_memories(ledger, [*doomed, *_copies(ledger, [*doomed, *memories.find(tx, version_of=id)])])
     return _finish(space, 0, *counts)
+
+
+def _copies(ledger: Ledger, wordings: Sequence[Memory]) -> list[Memory]:
+    """The same thing said at other times, and since dismissed, retired or superseded."""
+    near = (neighbour for memory in wordings for neighbour in ledger.neighbours(memory))
+    return [other for other, relation, _ in near if relation is Relation.SAME and other.status != "active"]
 
 
 def erase_events(space: Workspace, scope: str | None, session: str | None) -> Erased:
@@ -48,6 +56,8 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
                 _rest_on_remaining(ledger, memory, lost[memory.id])
         counts = _erase_memories(ledger, doomed)
         if not session:
+            named = settings.stored(tx, name="name", **match)
+            tombstones.bury(tx, (marks.of_name(where, name) for where, _, name in named))
             removal.remove_names(tx, **match)
         if not match:
             removal.remove_progress(tx)
@@ -104,12 +114,16 @@ def _blank_events(tx: Transaction, blanker: Blanker, scopes: set[str]) -> list[E
     for scope in scopes:
         for event, _, _ in events.scan(tx, scope):
             blanker.observe(event)
-    blanked = [
-        changed
+    changes = [
+        (event, changed)
         for scope in scopes
         for event, _, _ in events.scan(tx, scope)
         if (changed := blanker.blank(event)) != event
     ]
+    # These stay out even when retention has removed their events, and the source is imported again.
+    gone = ((old.scope, said) for old, new in changes for said in sentences(old.text) if said not in new.text)
+    tombstones.bury(tx, (marks.of_words(*words) for words in gone))
+    blanked = [new for _, new in changes]
     for event in blanked:
         events.rewrite(tx, event)
     if blanked:

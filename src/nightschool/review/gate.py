@@ -13,8 +13,8 @@ from nightschool.model.suggestions import LASTING, NO_LONGER_TRUE, Card
 from nightschool.record import marks
 from nightschool.review.ledger import Ledger, described
 from nightschool.review.neighbours import Neighbour
-from nightschool.review.policy import OCCURRENCES, STRONG, VERDICTS, Verdict
-from nightschool.store import events, memories, settings, suggestions, tombstones
+from nightschool.review.policy import OCCURRENCES, OPEN_DOUBTS, STRONG, VERDICTS, Verdict
+from nightschool.store import events, memories, suggestions, tombstones
 
 _GUARDED_TYPES = ("prompt", "skill", "goal", "setting")
 
@@ -32,6 +32,8 @@ def submit(ledger: Ledger, change: Change, vector: Vectors | None) -> Decision:
     if isinstance(change, Retirement):
         return _retire(ledger, change, quotes)
     assert isinstance(change, Proposal)
+    if ledger.privacy(change.scope) == "disabled":
+        return Decision("dropped")
     return _learn(ledger, change, evidence, quotes, vector)
 
 
@@ -57,35 +59,38 @@ def _learn(
         return Decision("dropped")
 
     # 3. Conflicts, 4. the volume guard, and 5. policy.
-    outdated = [
-        other for other, how, later in near if how is Relation.REPLACES and other.status == "active" and not later
-    ]
+    outdated = [old for old, how, later in near if how is Relation.REPLACES and old.status == "active" and not later]
     basis = _basis(proposal, evidence, outdated)
-    early = proposal.source == "pattern" and memory.reinforced + 1 < OCCURRENCES
-    asked = early and memory.confidence >= STRONG and ledger.policy != "auto"
-    verdict = Verdict.WAIT if early else VERDICTS[basis][ledger.policy]
+    verdict = _verdict(ledger, proposal, memory, basis)
     if verdict is Verdict.DROP:
         return Decision("dropped")
     if not live:
         memory = ledger.save(memory, vector)
         memories.support(tx, memory.id, quotes)
-    if early and not asked:
+    if verdict is Verdict.HOLD:
         return Decision("held", memory)
 
-    card = {
-        "type": proposal.type,
-        "reason": proposal.reason,
-        "replaces": [other.id for other in outdated],
-        "options": [],
-    }
-    if verdict is Verdict.WAIT and memory.status != "active":
-        if asked or basis is Basis.UNSURE:
+    card = {"type": proposal.type, "reason": proposal.reason, "replaces": [old.id for old in outdated], "options": []}
+    if verdict is not Verdict.APPLY and memory.status != "active":
+        if verdict is Verdict.ASK:
             card |= {"type": "question", "options": proposal.scopes or LASTING}
         ledger.post(memory := ledger.save(memory.but(status="waiting")), **card)
         return Decision("reinforced" if live and live.status == "waiting" else "waiting", memory)
     if basis is not Basis.OWNER or memory.status == "waiting":
         ledger.resolve(ledger.post(memory, **card), memory, "applied")
     return Decision("applied", ledger.activate(memory, near))
+
+
+def _verdict(ledger: Ledger, proposal: Proposal, memory: Memory, basis: Basis) -> Verdict:
+    """The policy's, unless it is too soon to believe a pattern, or the inbox has enough doubts in it."""
+    if proposal.source == "pattern" and memory.reinforced + 1 < OCCURRENCES:
+        return Verdict.ASK if memory.confidence >= STRONG and ledger.policy != "auto" else Verdict.HOLD
+    verdict = VERDICTS[basis][ledger.policy]
+    if verdict is Verdict.ASK and not memory.reinforced and not proposal.scopes:
+        questions = suggestions.find(ledger.tx, status="waiting", type="question", scope=memory.scope)
+        if sum(card.options == LASTING for card in questions) >= OPEN_DOUBTS:
+            return Verdict.HOLD
+    return verdict
 
 
 def _candidate(proposal: Proposal, evidence: Sequence[Event]) -> Memory:
@@ -156,7 +161,7 @@ def _retire(ledger: Ledger, retirement: Retirement, quotes: Sequence[Quote]) -> 
         if verdict is Verdict.DROP or memory.at > at or not memories.support(ledger.tx, memory.id, quotes):
             break
         card = ledger.post(memory, type="question", reason=retirement.reason, options=NO_LONGER_TRUE)
-        if verdict is Verdict.WAIT:
+        if verdict is not Verdict.APPLY:
             return Decision("waiting", memory)
         ledger.resolve(card, memory, "applied")
         return Decision("retired", ledger.close(memory, "retired", at))
@@ -165,22 +170,20 @@ def _retire(ledger: Ledger, retirement: Retirement, quotes: Sequence[Quote]) -> 
 
 def adopt(
     ledger: Ledger, memory: Memory, quotes: Sequence[Quote], cards: Sequence[Card], others: Container[str]
-) -> bool:
+) -> None:
     """Take in an exported memory as it stands. It is checked against all but the `others` that came with it."""
-    tx, privacy = ledger.tx, settings.read(ledger.tx, memory.scope).privacy
-    erased = tombstones.buried(tx, [marks.of_id(memory.id), marks.of_words(memory.scope, memory.text)])
-    if privacy == "disabled" or memories.find(tx, id=memory.id) or any(memory.at <= when for when in erased.values()):
-        return False
-    memory = ledger.save(memory.but(private=memory.private or privacy == "strict"))
+    tx = ledger.tx
+    erased = tombstones.buried(tx, [by_id := marks.of_id(memory.id), marks.of_words(memory.scope, memory.text)])
+    if by_id in erased or any(memory.at <= when for when in erased.values()):
+        return
+    if ledger.privacy(memory.scope) == "disabled" or memories.find(tx, id=memory.id):
+        return
+    memory = ledger.save(memory)
     memories.support(tx, memory.id, quotes)
     for card in cards:
         suggestions.save(tx, card.but(memory_id=memory.id))
-    near = (
-        [one for one in ledger.neighbours(memory) if one.memory.id not in others] if memory.status == "active" else []
-    )
-    if near:
+    if memory.status == "active" and (near := ledger.neighbours(memory, skip=others)):
         ledger.activate(memory, near)
-    return True
 
 
 def outdate_versions(ledger: Ledger, document: Event) -> None:

@@ -1,6 +1,5 @@
 """The inbox: what waits for the owner, and what they can do with it."""
 
-from collections.abc import Sequence
 from typing import get_args
 
 from nightschool.language.secrets import redact
@@ -30,7 +29,7 @@ class Inbox:
         self, *, scope: str | None = None, status: str | None = "waiting", limit: int | None = None, offset: int = 0
     ) -> list[Suggestion]:
         """The newest first. `status="applied"` is what was recently learned by itself, and `None` is everything."""
-        match = chosen(scope or self._scope, status=(status, get_args(SuggestionStatus)))
+        match = chosen(self._scope if scope is None else scope, status=(status, get_args(SuggestionStatus)))
         with self._space.transaction() as tx:
             return suggestions.listed(tx, *page(limit, offset), **match)
 
@@ -78,19 +77,13 @@ class Inbox:
         reason: str | None = None,
     ) -> Suggestion:
         seen = self.get(id)
-        note = (
-            Note(self._space, text, seen.scope, private=seen.private)
-            if text is not None and text != seen.text
-            else None
-        )
+        note = None if text is None or text == seen.text else Note(self._space, text, seen.scope, private=seen.private)
         with open_ledger(self._space) as ledger:
             card = _card(ledger.tx, id)
             if card.status != "waiting":
                 return suggestions.shown(ledger.tx, [card])[0]
             memory = memories.find(ledger.tx, id=card.memory_id)[0]
-            if not card.asks_about_existing and len(memories.find(ledger.tx, id=card.replaces, status="active")) < len(
-                card.replaces
-            ):
+            if not card.asks_about_existing and not _all_active(ledger.tx, card.replaces):
                 card = card.but(notice=CHANGED_TARGET)
             card = ledger.resolve(card, memory, action, reason)
             if note:
@@ -110,6 +103,10 @@ def _card(tx: Transaction, id: str) -> Card:
     for card in suggestions.find(tx, id=id) or by_memory:
         return card
     raise NotFound(f"no suggestion {id!r} in this workspace")
+
+
+def _all_active(tx: Transaction, ids: list[str]) -> bool:
+    return len(memories.find(tx, id=ids, status="active")) == len(ids)
 
 
 def _admit(ledger: Ledger, card: Card, memory: Memory, choice: str | None) -> Card:
@@ -139,27 +136,30 @@ def _judge(ledger: Ledger, card: Card, memory: Memory, choice: str) -> None:
 
 
 def _undo(ledger: Ledger, card: Card, memory: Memory) -> Card:
-    tx, was = ledger.tx, card.status
-    card = ledger.resolve(card, memory, "undone")
+    """What comes back is judged again, so that it yields to anything said since."""
+    tx, undone = ledger.tx, ledger.resolve(card, memory, "undone")
     if card.asks_about_existing:
-        parties: Sequence[Memory] = [memory, *memories.find(tx, id=card.replaces)]
-        for party in parties:
-            if party.status == "retired" or party.superseded_by in [other.id for other in parties]:
-                ledger.reinstate(party)
-        if was == "applied" or len(memories.find(tx, id=[m.id for m in parties], status="active")) <= len(
-            card.replaces
-        ):
-            return card
-        ledger.save(memories.get(tx, memory.id).but(rival=next(iter(card.replaces), None)))
+        _reverse_answer(ledger, card, memory)
+        if card.status == "applied" or not _all_active(tx, [memory.id, *card.replaces]):
+            return undone
+        if card.options == CONFLICT:
+            ledger.save(memories.get(tx, memory.id).but(rival=card.replaces[0]))
     elif memory.status in ("dismissed", *PENDING):
         ledger.save(memory.but(status="waiting", valid_until=None))
     else:
         ledger.close(memory, "retired", tx.now)
         for old in memories.find(tx, superseded_by=memory.id, status="superseded", version_of=None):
-            if memory.status == "superseded":
-                ledger.save(old.but(superseded_by=memory.superseded_by, valid_until=memory.valid_until))
-            else:
-                ledger.reinstate(old)
-        return card
-    suggestions.save(tx, card := card.but(status="waiting"))
-    return card
+            ledger.activate(old)
+        return undone
+    suggestions.save(tx, reopened := undone.but(status="waiting"))
+    return reopened
+
+
+def _reverse_answer(ledger: Ledger, card: Card, memory: Memory) -> None:
+    answers = {"dismissed": "keep", "answered": card.resolutions[-1].reason}
+    if memory.status == "retired" and answers.get(card.status, card.options[0]) == "retire":
+        ledger.activate(memory)
+    parties = [memory, *memories.find(ledger.tx, id=card.replaces)]
+    winners = [party.id for party in parties if party.status == "active"]
+    for loser in (party for party in parties if party.superseded_by in winners):
+        ledger.save(loser.but(status="active", valid_until=None, superseded_by=None))

@@ -1,9 +1,9 @@
 """The steps in the life of a memory and its card. The gate and the owner's calls are both made of these."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cache, partial
 from typing import Any
 
 from nightschool.language.claims import USER, read_claim
@@ -13,7 +13,8 @@ from nightschool.model.base import new_id
 from nightschool.model.errors import ModelUnavailable
 from nightschool.model.events import Draft
 from nightschool.model.memories import STATED, Lesson, Memory, Status
-from nightschool.model.settings import Policy
+from nightschool.model.scopes import GLOBAL
+from nightschool.model.settings import Policy, Privacy
 from nightschool.model.suggestions import CONFLICT, Card, Resolution, SuggestionStatus
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
@@ -33,10 +34,14 @@ class Ledger:
         self._space = space
         self._locks = locks
         self._shelves: dict[str, Shelf] = {}
+        self._settings = cache(partial(settings.read, tx))
 
-    @cached_property
+    @property
     def policy(self) -> Policy:
-        return settings.read(self.tx).policy
+        return self._settings(GLOBAL).policy
+
+    def privacy(self, scope: str) -> Privacy:
+        return self._settings(scope).privacy
 
     def shelf(self, scope: str) -> Shelf:
         if scope not in self._shelves:
@@ -44,7 +49,8 @@ class Ledger:
         return self._shelves[scope]
 
     def save(self, memory: Memory, vector: Vectors | None = None) -> Memory:
-        memory = memory.but(review_after=policy.review_after(memory))
+        private = memory.private or self.privacy(memory.scope) == "strict"
+        memory = memory.but(private=private, review_after=policy.review_after(memory))
         shelf, packed = self.shelf(memory.scope), None if vector is None else pack_vectors(vector)
         if (old := shelf.get(memory.id)) and old.text != memory.text:
             index.drop_vectors(self.tx, memory.id)
@@ -60,7 +66,9 @@ class Ledger:
         self.tx.advance("epoch")
         return self.save(memory.but(scope=scope), vector)
 
-    def neighbours(self, memory: Memory, vector: Vectors | None = None, seq: int | None = None) -> list[Neighbour]:
+    def neighbours(
+        self, memory: Memory, vector: Vectors | None = None, seq: int | None = None, *, skip: Container[str] = ()
+    ) -> list[Neighbour]:
         """For a memory that is not saved yet, give its vector and the `seq` of its evidence."""
         shelf = self.shelf(memory.scope)
 
@@ -69,7 +77,7 @@ class Ledger:
                 return other.at > memory.at
             return memories.last_seq(self.tx, other.id) > (seq or memories.last_seq(self.tx, memory.id))
 
-        return list(neighbours(shelf, memory, vector if seq else shelf.vector(memory.id), is_later))
+        return list(neighbours(shelf, memory, vector if seq else shelf.vector(memory.id), is_later, skip))
 
     def activate(self, memory: Memory, near: Sequence[Neighbour] | None = None) -> Memory:
         """Bring a saved memory into force. The newer statement wins, so it may go straight into history."""
@@ -105,10 +113,6 @@ class Ledger:
         """Take a memory out of search and prompts. It stays in the history."""
         self.withdraw_questions(memory)
         return self.save(memory.but(status=status, valid_until=until, superseded_by=by and by.id, rival=None))
-
-    def reinstate(self, memory: Memory) -> Memory:
-        """Undo `close`, as if it had never been."""
-        return self.save(memory.but(status="active", valid_until=None, superseded_by=None))
 
     def withdraw_questions(self, memory: Memory) -> None:
         """Remove the waiting questions about an active memory, which a change to it has made pointless."""

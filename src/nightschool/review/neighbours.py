@@ -1,6 +1,6 @@
 """Finds the memories in a scope that a new one repeats or contradicts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from nightschool.language.claims import USER
@@ -23,7 +23,7 @@ class Neighbour(NamedTuple):
 
 
 def neighbours(
-    shelf: Shelf, new: Memory, vector: Vectors | None, is_later: Callable[[Memory], bool]
+    shelf: Shelf, new: Memory, vector: Vectors | None, is_later: Callable[[Memory], bool], skip: Container[str]
 ) -> Iterator[Neighbour]:
     """The closest first, the active before the rest."""
     query = Query.of(new.text, vector)
@@ -32,7 +32,7 @@ def neighbours(
     active = shelf.mask(active=True)
     for allowed in (active, shelf.mask(active=False) & ~active):
         for old, similarity, _ in shelf.match(query, allowed, _NEAREST, also=named) if allowed.any() else ():
-            if old.id == new.id or _are_different_people(new, old):
+            if old.id == new.id or old.id in skip or _are_different_people(new, old):
                 continue
             relation = _relate(new, old, similarity)
             # Words of change count in the later statement, so the two are read in the order that they were said.

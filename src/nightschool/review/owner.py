@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any, get_args
 
 from nightschool.language.dates import deadline
-from nightschool.language.embedder import Vectors
 from nightschool.language.kinds import kind_of
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
@@ -35,9 +34,7 @@ class Note:
             privacy = settings.read(tx, scope or GLOBAL).privacy
         if privacy == "disabled":
             raise InvalidInput("nothing can be stored here while the privacy mode is 'disabled'")
-        self.vector: Vectors | None = embed(space, [self.draft.but(private=self.draft.private or privacy == "strict")])[
-            0
-        ]
+        (self.vector,) = embed(space, [self.draft.but(private=self.draft.private or privacy == "strict")])
 
     def record(self, tx: Transaction) -> Event:
         return record(tx, [self.draft])[0][0]

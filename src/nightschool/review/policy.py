@@ -9,21 +9,24 @@ from nightschool.model.settings import Policy
 
 OCCURRENCES = 3  # Before a pattern is believed.
 STRONG = 0.8  # A pattern this sure is asked about at its first occurrence.
+OPEN_DOUBTS = 25  # "Is this lasting?" cards in a scope: one sitting's worth. Further ones are held until said again.
 
 
 class Verdict(Enum):
     APPLY = auto()
-    WAIT = auto()
+    WAIT = auto()  # For approval.
+    ASK = auto()  # It waits too, as a question.
+    HOLD = auto()  # Counted, with no card, until it comes again.
     DROP = auto()
 
 
-_APPLY, _WAIT, _DROP = Verdict
+_APPLY, _WAIT, _ASK, _, _DROP = Verdict
 VERDICTS: dict[Basis, dict[Policy, Verdict]] = {
     Basis.OWNER:    {"review": _APPLY, "balanced": _APPLY, "auto": _APPLY},
     Basis.SAID:     {"review": _WAIT,  "balanced": _APPLY, "auto": _APPLY},
     Basis.NOTED:    {"review": _WAIT,  "balanced": _APPLY, "auto": _APPLY},
     Basis.INFERRED: {"review": _WAIT,  "balanced": _WAIT,  "auto": _APPLY},
-    Basis.UNSURE:   {"review": _WAIT,  "balanced": _WAIT,  "auto": _DROP},
+    Basis.UNSURE:   {"review": _ASK,   "balanced": _ASK,   "auto": _DROP},
     Basis.GUARDED:  {"review": _WAIT,  "balanced": _WAIT,  "auto": _WAIT},
 }  # fmt: skip
 

@@ -11,9 +11,10 @@ from sqlalchemy.exc import DBAPIError
 
 from nightschool.model.errors import InvalidInput, StorageError
 from nightschool.store import sqlite
-from nightschool.store.tables import REVISION
+from nightschool.store.tables import REVISION, workspaces
 
 _versions = table("alembic_version", column("version_num"))
+_migrating = threading.Lock()  # Alembic keeps the running migration in module globals.
 
 
 class Database:
@@ -68,7 +69,10 @@ class Database:
 
     def _migrate(self) -> None:
         with self.transaction(write=False) as connection:
-            found = connection.scalar(select(_versions)) if inspect(connection).has_table(_versions.name) else None
+            tables = inspect(connection).get_table_names()
+            found = connection.scalar(select(_versions)) if _versions.name in tables else None
+        if tables and workspaces.name not in tables:
+            raise StorageError(f"{self.path} is not a Nightschool database: name a new file")
         if found == REVISION:
             return
 
@@ -79,15 +83,11 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "nightschool.store:migrations")
         with _migrating:
-            if found and found not in {
-                script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
-            }:
+            known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+            if found and found not in known:
                 raise StorageError(
                     f"{self.path} has format {found}, from a newer version of Nightschool; this one reads up to "
                     f"{REVISION}. Upgrade Nightschool to open it."
                 )
             with self.transaction(write=True) as config.attributes["connection"]:
                 command.upgrade(config, "head")
-
-
-_migrating = threading.Lock()  # Alembic keeps the running migration in module globals.

@@ -27,6 +27,7 @@ def write(tx: Transaction, scope: str, values: Mapping[str, Any]) -> None:
             tx.delete(settings, scope=scope, name=name)
         else:
             tx.put(settings, {"value": value}, scope=scope, name=name)
+    tx.advance("revision")  # So that running jobs notice.
     if "privacy" in values and read(tx, scope).privacy == "strict":
         _make_private(tx, scope)
 

@@ -15,7 +15,8 @@ def _hash(salt: str, mark: str) -> str:
 
 def bury(tx: Transaction, marks: Iterable[str]) -> None:
     salt = tx.counters.salts[0] if tx.counters.salts else secrets.token_hex(16)
-    add(tx, [salt], {_hash(salt, mark): tx.now for mark in marks})
+    if hashes := {_hash(salt, mark): tx.now for mark in marks}:
+        add(tx, [salt], hashes)
 
 
 def buried(tx: Transaction, marks: Iterable[str]) -> dict[str, datetime]:

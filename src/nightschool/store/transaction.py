@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Executable, Result, Row, Select, Table, bindparam, func, select
 
-from nightschool.model.base import Record
+from nightschool.model.base import Record, storable
 from nightschool.store.tables import workspaces
 
 R = TypeVar("R", bound=Record)
@@ -82,7 +82,8 @@ class Transaction:
 
     def _matching(self, verb: str, table: Table, match: Mapping[str, Any], values: Mapping[str, Any] = {}) -> Any:
         shape = tuple((name, None if value is None else isinstance(value, list)) for name, value in match.items())
-        return self.run(_statement(verb, table, shape), **values, **{f"is_{name}": match[name] for name in match})
+        wanted = {f"is_{name}": storable(value) for name, value in match.items()}
+        return self.run(_statement(verb, table, shape), **values, **wanted)
 
 
 @lru_cache(maxsize=512)  # Building a statement takes several times as long as running it.
