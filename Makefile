@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint
+.PHONY: test lint llama
 
 test: .venv/dev
 	$(BIN)/pytest -q
@@ -11,6 +11,10 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs what tests/llama needs, once. Without it, `make test` skips that test.
+llama: .venv/dev
+	tests/llama/install
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -17,6 +17,7 @@ from nightschool.api.task import Task
 from nightschool.jobs.registry import Registry
 from nightschool.jobs.scheduler import Scheduler
 from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
+from nightschool.language.llm import LanguageModel
 from nightschool.model import scopes
 from nightschool.model.base import Clock, moment, storable
 from nightschool.model.errors import InvalidInput
@@ -48,16 +49,24 @@ class Nightschool:
         db: PathLike | None = None,
         *,
         workspace: str = "default",
+        llm: LanguageModel | str | None = None,
         embedder: Embedder | PathLike | None = None,
         clock: Clock | None = None,
     ) -> None:
-        """`db` defaults to `NIGHTSCHOOL_DB`, else a file in the user's data folder."""
+        """`db` defaults to `NIGHTSCHOOL_DB`, else a file in the user's data folder.
+
+        `llm` is `"openai:NAME"`, `"anthropic:NAME"`, `"ollama:NAME"`, `"http://host/v1#NAME"` or a model of your own.
+        It defaults to `NIGHTSCHOOL_LLM`, else each workspace's `llm` setting.
+        """
+        llm = llm or os.environ.get("NIGHTSCHOOL_LLM") or None
+        if not isinstance(llm, str | None) and not hasattr(llm, "complete"):
+            raise InvalidInput("llm is a name such as 'openai:gpt-6.1-terra', or an object with a `complete` method")
         name = _workspace_name(workspace)
         encoder = Encoder(embedder or os.environ.get("NIGHTSCHOOL_EMBEDDER") or DEFAULT_MODEL)
         reader = encoder if encoder.id == DEFAULT_MODEL else Encoder(DEFAULT_MODEL)
         default = os.environ.get("NIGHTSCHOOL_DB") or user_data_path("nightschool", False) / "nightschool.db"
         database = Database(default if db is None else db)
-        space = Workspace(name, database, clock or (lambda: datetime.now(UTC)), encoder, reader, Cache())
+        space = Workspace(name, database, clock or (lambda: datetime.now(UTC)), encoder, reader, Cache(), llm)
         self._registry = Registry()
         self._scheduler = Scheduler(space, self._registry)
         self._is_root = True
@@ -91,9 +100,14 @@ class Nightschool:
         """Start a task, or reopen one by its `id`. As a `with` block it finishes itself."""
         return Task(self.record.opening(request, place), self.record, self.context)
 
-    def learn(self, *, progress: jobs.Progress = lambda done, total: None) -> Report:
-        """Embed and learn from all that is unread. What fails is in the report's `errors`, and waits for next time."""
-        return jobs.learn(self._space, self._registry, progress)
+    def learn(
+        self, *, since: datetime | str | None = None, progress: jobs.Progress = lambda done, total: None
+    ) -> Report:
+        """Embed and learn from all that is unread. What fails is in the report's `errors`, and waits for next time.
+
+        A language model starts with what was recorded in the last 24 hours. `since` has it reach further back.
+        """
+        return jobs.learn(self._space, self._registry, progress, since)
 
     def start(self) -> Self:
         """Run the jobs of every workspace on a background thread, until `stop` or `close`."""

@@ -9,8 +9,11 @@ from datetime import UTC, datetime
 from typing import TypeVar, cast
 
 from nightschool.language.embedder import Encoder
+from nightschool.language.llm import LanguageModel
+from nightschool.language.providers import HostedModel
 from nightschool.model.base import Clock
 from nightschool.model.errors import InvalidInput
+from nightschool.store import settings
 from nightschool.store.database import Database
 from nightschool.store.transaction import Transaction
 
@@ -51,6 +54,12 @@ class Workspace:
     encoder: Encoder  # For search.
     reader: Encoder  # For learning: always the default model, which the classifier was fitted on.
     cache: Cache
+    llm: LanguageModel | str | None = None  # Given for the whole process, and so before any workspace's setting.
+
+    def language_model(self, tx: Transaction) -> LanguageModel | None:
+        chosen = settings.read(tx)
+        model = self.llm or chosen.llm
+        return HostedModel(model, chosen.llm_url) if isinstance(model, str) else model
 
     def now(self) -> datetime:
         if (now := self.clock()).tzinfo is None:

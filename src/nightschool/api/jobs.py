@@ -1,12 +1,15 @@
 """Running jobs by hand, and seeing how they went."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from nightschool.jobs.job import Job, Work, run_job
 from nightschool.jobs.registry import Registry
 from nightschool.learn.learner import Learner
-from nightschool.model.results import JobStatus, Overview, Report, Run
-from nightschool.store import events, index, memories, progress, settings, suggestions
+from nightschool.model.base import moment
+from nightschool.model.errors import InvalidInput
+from nightschool.model.results import JobStatus, Overview, Report, Run, SetAside
+from nightschool.store import backlog, budget, events, index, memories, progress, settings, suggestions
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -31,6 +34,18 @@ class Jobs:
         with self._space.transaction() as tx:
             return progress.runs(tx, self._registry.get(name).name)
 
+    def set_aside(self) -> list[SetAside]:
+        """The batches that the language model failed on in three runs."""
+        with self._space.transaction() as tx:
+            return backlog.set_aside(tx)
+
+    def retry(self) -> Run:
+        """Give what was set aside three more tries, starting with a run now."""
+        with self._space.transaction(write=True) as tx:
+            _require_model(self._space, tx, "retrying")
+            backlog.take_back(tx)
+        return self.run(backlog.BACKGROUND)
+
     def list(self) -> list[JobStatus]:
         with self._space.transaction() as tx:
             intervals = settings.read(tx).intervals
@@ -44,16 +59,21 @@ class Jobs:
             ]
 
 
-def learn(space: Workspace, registry: Registry, report: Progress) -> Report:
-    with space.transaction() as tx:
+def learn(space: Workspace, registry: Registry, report: Progress, since: datetime | str | None) -> Report:
+    with space.transaction(write=since is not None) as tx:
+        if since is not None:
+            _require_model(space, tx, "since")
+            backlog.reach_back(tx, moment(since, settings.read(tx).zone, "since"))
+        for_model = _unread_by_model(space, tx)
         new = events.count(tx, after=progress.watermark(tx, index.INDEXER, space.encoder.id))
-        total, done = new + sum(_unread(tx, learner) for learner in registry.learners), 0
+        total, done = new + sum(_unread(tx, learner) for learner in registry.learners) + sum(for_model.values()), 0
 
     def advance(step: int) -> None:
         nonlocal done
         report(done := done + step, max(total, done))
 
-    works = {job: Work(space, advance=advance) for job in registry.jobs() if job.on_change}
+    due = [job for job in registry.jobs() if job.on_change or (for_model and job.name == backlog.BACKGROUND)]
+    works = {job: Work(space, advance=advance) for job in due}
     runs = [run_job(job, work) for job, work in works.items()]
     with space.transaction() as tx:
         cards = suggestions.find(tx, id=list({id: None for work in works.values() for id in work.cards}))
@@ -73,6 +93,10 @@ def overview(space: Workspace, registry: Registry) -> Overview:
     problems = [f"{job.name} failed: {job.last_run.error}" for job in jobs if job.last_run and job.last_run.error]
     with space.transaction() as tx:
         behind = {(source, _unread(tx, learner, source)) for learner in registry.learners for source in learner.sources}
+        behind.update(_unread_by_model(space, tx).items())
+        model = space.language_model(tx)
+        if aside := backlog.set_aside(tx):
+            problems.append(f"batches set aside after the language model failed on them: {len(aside)}")
         return Overview(
             database=str(space.database.path),
             workspace=space.name,
@@ -81,9 +105,21 @@ def overview(space: Workspace, registry: Registry) -> Overview:
             memories=memories.count(tx),
             waiting=suggestions.count_waiting(tx),
             embedder=space.encoder.id,
+            llm=str(getattr(model, "name", type(model).__name__)) if model else None,
+            budget=budget.today(tx) if model else None,
             problems=problems,
             jobs=jobs,
         )
+
+
+def _require_model(space: Workspace, tx: Transaction, what: str) -> None:
+    if space.language_model(tx) is None:
+        raise InvalidInput(f"{what} needs a language model, and none is configured")
+
+
+def _unread_by_model(space: Workspace, tx: Transaction) -> dict[str, int]:
+    """By source, and empty when there is no model."""
+    return {source: backlog.count(tx, source) for source in backlog.SOURCES} if space.language_model(tx) else {}
 
 
 def _unread(tx: Transaction, learner: Learner, *sources: str) -> int:

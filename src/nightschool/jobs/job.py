@@ -33,6 +33,7 @@ class Job:
     run: Callable[[Work], None]
     on_change: bool = False  # Whether it has work only after a write, so that an idle workspace costs nothing.
     first_after: float = 0  # Seconds from the start of the background thread.
+    slow: bool = False  # Whether it waits on a language model, and so must not hold up the other jobs.
 
 
 def run_job(job: Job, work: Work) -> Run:
@@ -47,7 +48,7 @@ def run_job(job: Job, work: Work) -> Run:
         error = type(failure).__name__
     run = Run(job=job.name, at=at, seconds=time.perf_counter() - started, counts=+work.counts, error=error)
     if error:
-        log.warning("%s failed after %.2f s: %s", job.name, run.seconds, error)
+        log.error("%s failed after %.2f s: %s", job.name, run.seconds, error)
     elif run.counts:
         log.info("%s took %.2f s: %s", job.name, run.seconds, run.counts)
     with suppress(StorageError):

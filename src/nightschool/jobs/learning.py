@@ -1,7 +1,7 @@
 """Runs a learner: reads past its watermark, and commits each batch's decisions together with the new watermark."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from nightschool.jobs.job import Job, Work
@@ -9,7 +9,7 @@ from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Change, Proposal
 from nightschool.review import gate
-from nightschool.review.ledger import embed, open_ledger
+from nightschool.review.ledger import Ledger, embed, open_ledger
 from nightschool.store import events, progress
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
@@ -20,44 +20,54 @@ def learning_job(learner: Learner) -> Job:
 
 
 def run_learner(learner: Learner, work: Work) -> None:
-    with work.space.transaction() as tx:
-        last = _last_readable(tx, learner)  # What arrives from here on is for the next run.
+    with work.space.transaction() as tx:  # What arrives from here on is for the next run.
+        last = last_read(tx, [(progress.STATEMENTS, "threads")] if learner.after_statements else [])
     for source in learner.sources:
         while not work.should_stop() and _learn_batch(learner, source, last, work):
             pass
 
 
-def _last_readable(tx: Transaction, learner: Learner) -> int:
-    if not learner.after_statements:
-        return tx.counters.seq
-    unread = events.after(tx, "threads", progress.watermark(tx, progress.STATEMENTS, "threads"), 1)
-    return unread[0].seq - 1 if unread else tx.counters.seq
+def last_read(tx: Transaction, readers: Iterable[tuple[str, str]]) -> int:
+    """The last event that leaves none before it unread by any of these learners, each in the source named."""
+    unread = (events.after(tx, source, progress.watermark(tx, name, source), 1) for name, source in readers)
+    return min((found[0].seq - 1 for found in unread if found), default=tx.counters.seq)
 
 
 def _learn_batch(learner: Learner, source: str, last: int, work: Work) -> bool:
     """False when nothing is left to read."""
-    space = work.space
-    with space.transaction() as tx:
+    with work.space.transaction() as tx:
         mark, epoch = progress.watermark(tx, learner.name, source), tx.counters.epoch
         batch = [event for event in events.after(tx, source, mark, learner.batch) if event.seq <= last]
-    if not batch:
-        return False
 
-    changes = _propose(learner, batch, space)
+    def claim(ledger: Ledger) -> bool:
+        if unmoved := mark == progress.watermark(ledger.tx, learner.name, source):
+            progress.set_watermark(ledger.tx, learner.name, source, batch[-1].seq)
+        return unmoved
+
+    if batch:
+        commit(work, batch, _propose(learner, batch, work.space), epoch, claim)
+    return bool(batch)
+
+
+def commit(
+    work: Work, batch: Sequence[Event], changes: Sequence[Change], epoch: int, claim: Callable[[Ledger], bool]
+) -> None:
+    """Pass a batch's changes through the gate, in the transaction in which `claim` marks it as read.
+
+    If something was erased meanwhile, or `claim` finds that another worker was quicker, nothing is written.
+    """
     proposals = [change for change in changes if isinstance(change, Proposal)]
-    vectors = dict(zip(map(id, proposals), embed(space, proposals), strict=True))
+    vectors = dict(zip(map(id, proposals), embed(work.space, proposals), strict=True))
 
-    with open_ledger(space) as ledger:
-        if (mark, epoch) != (progress.watermark(ledger.tx, learner.name, source), ledger.tx.counters.epoch):
-            return True  # Another worker was quicker, or something was erased meanwhile: read again.
+    with open_ledger(work.space) as ledger:
+        if epoch != ledger.tx.counters.epoch or not claim(ledger):
+            return
         outcomes = [gate.submit(ledger, change, vectors.get(id(change))).outcome for change in changes]
         for document in (event for event in batch if event.kind == "document" and event.key):
             gate.outdate_versions(ledger, document)
-        progress.set_watermark(ledger.tx, learner.name, source, batch[-1].seq)
     work.counts.update(outcomes, read=len(batch))
     work.cards += [card.id for card in ledger.posted]
     work.advance(len(batch))
-    return True
 
 
 def _propose(learner: Learner, batch: Sequence[Event], space: Workspace) -> list[Change]:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from nightschool.jobs import indexing, upkeep
+from nightschool.jobs.background import background_job
 from nightschool.jobs.job import Job
 from nightschool.jobs.learning import learning_job
 from nightschool.learn import commitments, forgetting, notes, statements
@@ -18,6 +19,7 @@ class Registry:
         self._jobs: dict[str, Job] = {}
         for module in (statements, forgetting, commitments, notes):
             self.add(module.LEARNER)
+        self.add(background_job(self.learners))
         self.add(indexing.JOB)
         self.add(Job("files", 1, upkeep.write_files, on_change=True))
         self.add(Job("retention", _HOUR, partial(upkeep.retain, self.learners)))

@@ -1,4 +1,4 @@
-"""Runs the jobs of every workspace as they fall due, on one background thread."""
+"""Runs the jobs of every workspace as they fall due, on a background thread, and the slow ones on another."""
 
 import threading
 import time
@@ -10,7 +10,8 @@ from nightschool.jobs.registry import Registry
 from nightschool.store import progress, settings
 from nightschool.workspace import Workspace
 
-_TICK_SECONDS = 0.5
+_TICK_SECONDS, _SLOW_TICK_SECONDS = 0.5, 2.0
+_GRACE_SECONDS = 2  # How long stopping waits for a model call. One that is left behind loses no input.
 _TURN_SECONDS = 1.0  # A long backlog yields after this, so that a new statement elsewhere is not kept waiting.
 _RETRY_SECONDS = 30
 
@@ -31,31 +32,41 @@ class Scheduler:
     def __init__(self, space: Workspace, registry: Registry) -> None:
         self._space = space
         self._registry = registry
-        self._plans: dict[str, _Plan] = {}
-        self._started = 0.0
-        self._stopping = threading.Event()
         self._lock = threading.Lock()
-        self._thread: threading.Thread | None = None
+        self._lanes: list[_Lane] = []
 
     def start(self) -> None:
         with self._lock:
-            if self._thread is None:
-                self._stopping.clear()
-                self._plans, self._started = {}, time.monotonic()
-                self._thread = threading.Thread(target=self._run, name="nightschool", daemon=True)
-                self._thread.start()
+            if not self._lanes:
+                self._lanes = [_Lane(self._space, self._registry, slow=slow) for slow in (True, False)]
 
     def stop(self) -> None:
         """Waits for the batch in hand."""
         with self._lock:
-            if self._thread is not None:
-                self._stopping.set()
-                self._thread.join()
-                self._thread = None
+            while self._lanes:
+                self._lanes.pop().stop()
+
+
+class _Lane:
+    """A thread that runs either the slow jobs or the rest."""
+
+    def __init__(self, space: Workspace, registry: Registry, *, slow: bool) -> None:
+        self._space = space
+        self._registry = registry
+        self._slow = slow
+        self._plans: dict[str, _Plan] = {}
+        self._started = time.monotonic()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="nightschool", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join(_GRACE_SECONDS if self._slow else None)
 
     def _run(self) -> None:
         busy = True
-        while not self._stopping.wait(0 if busy else _TICK_SECONDS):
+        while not self._stopping.wait(0 if busy else _SLOW_TICK_SECONDS if self._slow else _TICK_SECONDS):
             try:
                 busy = self._tick()
             except Exception as error:  # A full disk or a locked file may pass, and the host must not notice.
@@ -74,7 +85,7 @@ class Scheduler:
         return busy
 
     def _visit(self, space: Workspace, plan: _Plan, counters: tuple[int, ...]) -> bool:
-        jobs = self._registry.jobs()
+        jobs = [job for job in self._registry.jobs() if job.slow == self._slow]
         if counters != plan.counters:
             self._refresh(space, plan, jobs)
             plan.counters = counters

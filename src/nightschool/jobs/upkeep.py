@@ -9,7 +9,7 @@ from nightschool.model.memories import STATED
 from nightschool.model.suggestions import STILL_TRUE
 from nightschool.recall.markdown import write_views
 from nightschool.review.ledger import open_ledger
-from nightschool.store import index, memories, progress, removal, settings, suggestions
+from nightschool.store import backlog, index, memories, progress, removal, settings, suggestions
 
 _OPEN_QUESTIONS = 3  # "Still accurate?" cards in the inbox at one time.
 
@@ -24,6 +24,8 @@ def retain(learners: Sequence[Learner], work: Work) -> None:
             if before is None and excess <= 0:
                 return
             marks = [(source, progress.watermark(tx, one.name, source)) for one in learners for source in one.sources]
+            if work.space.language_model(tx):
+                marks += [(source, backlog.position(tx, source)) for source in backlog.SOURCES]
             read = dict(sorted(marks, key=lambda mark: -mark[1]))  # The lowest for each source comes last, and stays.
             expired = removal.expired(
                 tx, read, progress.watermark(tx, index.INDEXER, work.space.encoder.id), before, excess

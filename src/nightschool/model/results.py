@@ -115,6 +115,23 @@ class JobStatus(Record):
     last_run: Run | None
 
 
+class Budget(Record):
+    """Today's use of the language model, and the limits in force."""
+
+    calls: int
+    max_calls: int
+    tokens: int
+    max_tokens: int
+    resets_at: datetime
+
+
+class SetAside(Record):
+    """A batch that the language model failed on in three runs. It stays unread until `ns.jobs.retry()`."""
+
+    scope: str
+    events: list[str]
+
+
 class Overview(Record):
     """The state of a workspace."""
 
@@ -125,5 +142,7 @@ class Overview(Record):
     memories: int
     waiting: int
     embedder: str
+    llm: str | None = None
+    budget: Budget | None = Field(default=None, description="None when no language model is configured.")
     problems: list[str]
     jobs: list[JobStatus]

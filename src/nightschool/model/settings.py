@@ -36,6 +36,8 @@ class OwnerSettings(Record):
     intervals: dict[str, PositiveFloat] = Field(default_factory=dict, description="Seconds between runs, by job.")
     name: Name | None = Field(default=None, description="Who a scope is about, so that facts about them go there.")
     require_scope: bool = Field(default=False, description="Refuse to record without a scope.")
+    daily_calls: NonNegativeInt | None = Field(default=None, description="Model calls a day, up to the ceiling.")
+    daily_tokens: NonNegativeInt | None = Field(default=None, description="Model tokens a day, up to the ceiling.")
 
     @property
     def zone(self) -> ZoneInfo:

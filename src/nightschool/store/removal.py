@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import and_, case, func, select
 
-from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports
+from nightschool.store.tables import events, job_runs, learning_watermarks, memories, model_usage, settings, supports
 from nightschool.store.transaction import Transaction, own
 
 _MAX_EXPIRED = 5000  # In one transaction, so that writers are not kept waiting.
@@ -38,6 +38,7 @@ def remove_names(tx: Transaction, **match: Any) -> None:
 def remove_progress(tx: Transaction) -> None:
     tx.delete(learning_watermarks)
     tx.delete(job_runs)
+    tx.delete(model_usage)
 
 
 def stored_bytes(tx: Transaction) -> int:

@@ -188,6 +188,18 @@ learning_watermarks = _table(
     "learning_watermarks", _key("learner", Text), _key("source", Text), _required("seq", BigInteger)
 )
 
+# The events that the language model has read, or has failed on.
+readings = _table(
+    "readings",
+    _key("seq", BigInteger),
+    _required("batch", BigInteger),  # The first event of the last batch that it was in.
+    _required("done", Boolean),
+    _required("failures", Integer),
+    _dies_with("seq", "events", "seq"),
+)
+
+model_usage = _table("model_usage", _key("day", Time), _required("calls", Integer), _required("tokens", BigInteger))
+
 job_runs = _table(
     "job_runs",
     _key("job", Text),

@@ -94,6 +94,14 @@ def upgrade() -> None:
     op.create_index("memories_by_scope", "memories", ["workspace", "scope", "revision"])
     op.create_index("memories_by_successor", "memories", ["workspace", "superseded_by"])
     op.create_table(
+        "model_usage",
+        sa.Column("workspace", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("day", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace", "day"),
+    )
+    op.create_table(
         "settings",
         sa.Column("workspace", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("scope", sa.Text(), autoincrement=False, nullable=False),
@@ -137,6 +145,16 @@ def upgrade() -> None:
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["workspace", "id"], ["memories.workspace", "memories.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("workspace", "id", "model"),
+    )
+    op.create_table(
+        "readings",
+        sa.Column("workspace", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("batch", sa.BigInteger(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace", "seq"], ["events.workspace", "events.seq"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("workspace", "seq"),
     )
     op.create_table(
         "suggestions",

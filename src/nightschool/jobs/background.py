@@ -1,0 +1,105 @@
+"""Has the language model read what is new, one call for each batch, for as long as there is backlog and budget."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from nightschool.jobs.job import Job, Work, log
+from nightschool.jobs.learning import commit, last_read
+from nightschool.language import llm
+from nightschool.learn import grounding
+from nightschool.learn.answer import Answer, read_answer
+from nightschool.learn.briefing import Briefing, next_briefing, write_prompt
+from nightschool.learn.learner import Known, Learner
+from nightschool.model.errors import ModelUnavailable
+from nightschool.review import disputes
+from nightschool.review.ledger import Ledger
+from nightschool.store import backlog, budget
+from nightschool.store.transaction import Transaction
+
+_INTERVAL, _FIRST_AFTER = 2 * 3600, 5 * 60
+
+
+def background_job(earlier: Sequence[Learner]) -> Job:
+    """It reads an event only after the `earlier` learners have, so that it can leave alone what they took."""
+    readers = [(learner.name, source) for learner in earlier for source in learner.sources]
+    return Job(backlog.BACKGROUND, _INTERVAL, partial(_run, readers), first_after=_FIRST_AFTER, slow=True)
+
+
+def _run(readers: Sequence[tuple[str, str]], work: Work) -> None:
+    with work.space.transaction() as tx:
+        model, last = work.space.language_model(tx), last_read(tx, readers)
+    if model is None:
+        return
+    with work.space.transaction(write=True) as tx:
+        backlog.move_watermarks(tx)  # The first time, this fixes where reading starts, even if the model is down.
+        signals = {source: backlog.count(tx, source) for source in backlog.SOURCES}
+    log.info("background started, with these signals unread: %s", signals)
+    try:
+        while not work.should_stop() and _learn_batch(model, last, work):
+            pass
+    finally:
+        log.info("background stopped after %d calls", work.counts["calls"])
+
+
+def _learn_batch(model: llm.LanguageModel, last: int, work: Work) -> bool:
+    """False when nothing is left to read."""
+    with work.space.transaction() as tx:
+        briefing, epoch = next_briefing(tx, last), tx.counters.epoch
+    if briefing is None:
+        return False
+    answer = _ask(model, briefing, epoch, work) if briefing.signals else read_answer({})
+    if answer is None:
+        return True
+    changes = list(grounding.proposals(answer, briefing.signals, Known(work.space, briefing.batch[0].scope)))
+    offered = len(answer.facts) + len(answer.summaries)
+    work.counts.update(extracted=offered, unsupported=offered - len(changes))
+    log.debug("background extracted these types of fact: %s", dict(Counter(fact.type for fact in answer.facts)))
+
+    def claim(ledger: Ledger) -> bool:
+        if not backlog.claim(ledger.tx, briefing.batch):
+            return False
+        log.debug("background moves its watermarks to %s", backlog.move_watermarks(ledger.tx))
+        for id, verdict in {one.id: one.verdict for one in answer.conflicts}.items():
+            if id in briefing.disputes and verdict != "unsure":
+                work.counts["settled"] += disputes.settle(ledger, briefing.disputes[id], replaces=verdict == "replaces")
+        return True
+
+    commit(work, briefing.batch, changes, epoch, claim)
+    return True
+
+
+def _ask(model: llm.LanguageModel, briefing: Briefing, epoch: int, work: Work) -> Answer | None:
+    """One call, paid for in advance, so that no crash and no other process can overspend. A failure ends the run."""
+    space, prompt = work.space, write_prompt(briefing)
+    reserved = prompt.tokens + llm.MAX_REPLY_TOKENS
+    if not work.counts["calls"]:
+        with space.transaction() as tx:
+            _check_budget(tx, reserved)
+        llm.check(model)
+    with space.transaction(write=True) as tx:
+        if tx.counters.epoch != epoch:
+            return None  # Some of the prompt may have been erased, or made private, since it was read.
+        _check_budget(tx, reserved)
+        budget.spend(tx, when := tx.now, calls=1, tokens=reserved)
+    work.counts["calls"] += 1
+
+    started = time.perf_counter()
+    try:
+        reply = llm.complete(model, prompt)
+        log.debug("the language model took %.2f s and %d tokens", time.perf_counter() - started, reply.tokens)
+        work.counts["tokens"] += reply.tokens
+        with space.transaction(write=True) as tx:
+            budget.spend(tx, when, tokens=reply.tokens - reserved)
+        return read_answer(llm.read_json(reply.text, prompt.schema))
+    except ModelUnavailable:
+        with space.transaction(write=True) as tx:
+            backlog.fail(tx, briefing.batch)
+        raise
+
+
+def _check_budget(tx: Transaction, tokens: int) -> None:
+    used = budget.today(tx)
+    if used.calls >= used.max_calls or used.tokens + tokens > used.max_tokens:
+        raise ModelUnavailable("today's budget for the language model has no room for another call")
