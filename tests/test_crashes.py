@@ -10,7 +10,7 @@ from test_store import sql
 
 from nightschool import Nightschool
 
-MESSAGES, SCOPES, KILLS = 120, 6, 4
+SCOPES, KILLS = 6, 4
 
 # Each dies at its nth SQL statement or commit, so that most kills land inside a transaction, and a seed repeats them.
 DOOMED = """
@@ -23,7 +23,7 @@ for moment in ("after_cursor_execute", "commit"):
     event.listen(Engine, moment, lambda *_: next(steps) == int(sys.argv[2]) and os.kill(os.getpid(), signal.SIGKILL))
 """
 WRITER = f"""{DOOMED}
-for number in range(int(sys.argv[3]), {MESSAGES}):
+for number in itertools.count(int(sys.argv[3])):
     print(ns.record.message("I cycle to work", id=f"m{{number}}", scope=f"user:{{number % {SCOPES}}}").id, flush=True)
 """
 LEARNER = f"""{DOOMED}

@@ -183,6 +183,13 @@ def test_a_bad_update_changes_nothing(ns, bad):
     assert (ns.memories.list(status=None), ns.status().events) == ([memory], 1)
 
 
+def test_correcting_the_wording_of_a_past_memory_keeps_its_dates(ns, say):
+    (rome,), (oslo,) = say("I live in Rome.").learned, say("I live in Oslo.").learned
+    say("Hello")
+    edited = ns.memories.update(rome.id, "I live in Milan.")
+    assert (edited.valid_from, edited.valid_until, ns.memories.list()) == (rome.at, oslo.at, [oslo])
+
+
 def test_retire_takes_a_memory_out_of_prompts_and_restore_makes_it_the_newest(ns, say):
     (rome,) = say("I live in Rome.").learned
     assert ns.memories.retire(rome.id) == ns.memories.retire(rome.id)

@@ -1,5 +1,7 @@
 """The inbox: approving, dismissing, answering, and taking each of them back."""
 
+import random
+
 import pytest
 from conftest import texts
 from test_gate import RULE, propose
@@ -171,6 +173,14 @@ def test_undoing_a_request_to_forget_yields_to_what_was_said_since(ns, say, sinc
     assert active(ns) == [left]
 
 
+def test_asking_twice_to_forget_gives_one_card(ns, say):
+    ns.settings.update(policy="review")
+    ns.remember("I live in Rome.")
+    (card,) = say("Forget where I live.", "Forget where I live.").waiting
+    ns.inbox.approve(card.id)
+    assert (active(ns), ns.inbox.list()) == ([], [])
+
+
 def test_undo_reopens_a_dismissal_and_takes_back_an_approval(ns, card):
     ns.inbox.dismiss(card.id)
     assert ns.inbox.undo(card.id).status == "waiting"
@@ -185,3 +195,22 @@ def test_the_list_is_newest_first_by_scope_and_in_pages(ns, say):
         say(DOUBT, scope=scope)
     assert [card.scope for card in ns.inbox.list(limit=2, offset=1)] == ["user:b", "user:a"]
     assert [card.scope for card in ns.bind("user:b").inbox.list()] == ["user:b"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_run_of_decisions_leaves_memories_and_cards_consistent(ns, say, seed):
+    chance = random.Random(seed)
+    lines = ["I live in Rome.", "I live in Oslo.", "Forget where I live.", VOLVO, FIAT, DOUBT]
+    say(VOLVO)
+    for _ in range(20):
+        ns.settings.update(policy=chance.choice(["review", "balanced", "auto"]))
+        say(chance.choice(lines))
+        verb = chance.choice(["approve", "dismiss", "undo", "retire", "restore"])
+        part = ns.memories if verb in ("retire", "restore") else ns.inbox
+        getattr(part, verb)(chance.choice(sorted(part.list(status=None), key=lambda item: (item.text, item.status))).id)
+
+        ids, cards = {memory.id for memory in ns.memories.list()}, ns.inbox.list()
+        assert len(set(active(ns))) == len(ids)
+        assert sum(text.startswith("I live") for text in active(ns)) <= 1
+        assert all((card.memory_id in ids) == card.asks_about_existing for card in cards)
+        assert len({(card.memory_id, *card.options) for card in cards}) == len(cards)

@@ -127,8 +127,9 @@ class Ledger:
             self.save(challenger.but(rival=None))
 
     def post(self, memory: Memory, **fields: Any) -> Card:
-        """Put a card in the inbox, or bring up to date the one that waits for this memory."""
-        waiting = suggestions.find(self.tx, memory_id=memory.id, status="waiting") if memory.status == "waiting" else []
+        """Put a card in the inbox, or bring up to date the one that already asks this about the memory."""
+        cards = suggestions.find(self.tx, memory_id=memory.id, status="waiting")
+        waiting = [card for card in cards if memory.status == "waiting" or card.options == fields.get("options")]
         new = {"id": new_id(), "memory_id": memory.id, "scope": memory.scope, "created_at": self.tx.now}
         card = waiting[0].but(**fields) if waiting else Card(status="waiting", **new, **fields)  # type: ignore[arg-type]
         suggestions.save(self.tx, card)

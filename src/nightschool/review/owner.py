@@ -77,7 +77,8 @@ def reword(ledger: Ledger, memory: Memory, note: Note) -> Memory:
         if memory.id in card.replaces:
             suggestions.save(tx, card.but(notice=CHANGED_TARGET))
     changes = {"text": event.text, "subject": None, "source": "stated", "private": memory.private or event.private}
-    return ledger.save(described(memory.but(**changes, at=event.at, valid_from=event.at)), note.vector)
+    times = {} if memory.valid_until else {"at": event.at, "valid_from": event.at}  # The past keeps its dates.
+    return ledger.save(described(memory.but(**changes, **times)), note.vector)
 
 
 def update(space: Workspace, id: str, text: str | None, fields: dict[str, Any]) -> Memory:
