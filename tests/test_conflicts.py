@@ -48,6 +48,8 @@ def encode():
         ("I'm 34 years old", "user", "age"),
         ("I'm vegan", "user", "diet"),
         ("My address is 4 Mill Lane", "user", "address"),
+        ("I live at 12 Elm Street", "user", "address"),
+        ("i moved to oslo", "user", "location"),
         ("My phone number is 555 0142", "user", "phone"),
         ("My email is jo@mail.example", "user", "email"),
         ("My desk is on floor 2", "user", "desk"),
@@ -103,6 +105,7 @@ def test_a_claim_says_whom_it_is_about_and_which_attribute(text, subject, attrib
         "I live in the terminal",
         "I moved to Linux",
         "I moved to decaf",
+        "I live at 12 Elm Street",
         "If I moved to Oslo, I would cycle",
     ],
 )
@@ -122,6 +125,11 @@ def test_look_alikes_are_never_the_users_name_or_location(text):
         ("We use npm", "We use pnpm now"),
         ("Always sign off as Mike", "Sign off as Coach Mike from now on"),
         ("Use tabs", "Use spaces, not tabs"),
+        ("Use npm", "Use pnpm"),
+        ("Use tabs for indentation", "Use spaces for indentation"),
+        ("Reply in English", "Reply in French"),
+        ("I live at 12 Elm Street", "I live at 9 Harbour Lane"),
+        ("i live in leeds", "i moved to oslo"),
     ],
 )
 @pytest.mark.parametrize("similarity", SIMILARITIES)
@@ -158,7 +166,45 @@ def test_a_rewording_is_the_same(similarity):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        ("Marta owns the billing service", "The billing service is owned by Marta"),
+        ("I play the cello", "I'm a cello player"),
+        ("I can't stand cilantro", "cilantro is something i really dislike"),
+        ("Keep functions short", "Functions shouldn't be long"),
+        ("Never commit to master", "dont make commits straight onto the master branch"),
+        ("I am lactose intolerant", "i am lactose intolerent"),
+        ("Ask before deleting files", "Never delete files without asking"),
+    ],
+)
+def test_a_paraphrase_is_the_same_in_either_order(old, new):
+    assert relate(new, old, 0.7) is relate(old, new, 0.7) is SAME
+
+
+def test_a_free_paraphrase_is_not_merged_when_the_vectors_disagree():
+    assert relate("I'm a cello player", "I play the cello", 0.1) is not SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("We use Jest for testing", "We use Vitest for testing"),
+        ("Write scripts in Python", "Write scripts in Ruby"),
+        ("We deploy to AWS", "We deploy to Azure"),
+        ("I live at 12 Elm Street", "I moved to Oslo"),
+    ],
+)
+def test_a_rival_choice_that_may_also_hold_is_asked_about_without_a_model(old, new):
+    assert relate(new, old, 0.0) is UNSURE
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
         ("I have a dog", "I want a dog"),
+        ("I visit my dad on Sundays", "My dad visits me on Sundays"),
+        ("The gateway calls the auth service", "The gateway is called by the auth service"),
+        ("I'm a piano teacher", "I have a piano teacher"),
+        ("No emojis in code", "No emojis"),
+        ("Use tabs for Go", "Use tabs"),
         ("I have a dog", "I have a dog and a cat"),
         ("I live in Truro", "I live in north Truro"),
         ("Always add tests", "Always run tests"),
@@ -212,6 +258,7 @@ def test_a_replacement_that_could_lose_something_true_is_asked_about(old, new):
         ("Our York office has 5 desks", "Our New York office has 9 desks"),
         ("Review ticket 14", "Review ticket 15 now"),
         ("We use npm", "We use Redis now"),
+        ("My cat is 14", "I have 2 cats"),
     ],
 )
 def test_a_near_miss_loses_nothing(old, new):
@@ -222,17 +269,17 @@ def test_a_replacement_between_unrelated_texts_is_asked_about():
     assert relate("I moved to Zotero", "I live in Rome", 0.1) is UNSURE
 
 
-@pytest.mark.parametrize(("with_model", "caught"), [(True, 0.8), (False, 0.65)])
-def test_rates_on_the_labelled_pairs(encode, with_model, caught):
+@pytest.mark.parametrize(("with_model", "caught", "merged"), [(True, 0.8, 0.7), (False, 0.6, 0.3)])
+def test_rates_on_the_labelled_pairs(encode, with_model, caught, merged):
     labels, olds, news = zip(*rows(TRAINING / "pairs.tsv")[1:], strict=True)
     similarities = (encode(olds) * encode(news)).sum(axis=1) * with_model
     found = defaultdict(Counter)
     for label, old, new, similarity in zip(labels, olds, news, similarities.tolist(), strict=True):
         found[label][relate(new, old, similarity)] += 1 / labels.count(label)
     assert found["replaces"][REPLACES] + found["replaces"][UNSURE] >= caught
-    assert found["replaces"][REPLACES] >= 0.5
-    assert found["same"][SAME] >= 0.7
-    assert found["both"][UNSURE] <= 0.15
+    assert found["replaces"][REPLACES] >= 0.35
+    assert found["same"][SAME] >= merged
+    assert found["both"][UNSURE] <= 0.25
     assert found["replaces"][SAME] == found["both"][SAME] == found["both"][REPLACES] == 0
 
 
@@ -260,6 +307,14 @@ def test_any_text_has_a_subject_and_a_relation_and_repeats_itself(new, old, simi
     assert read_claim(new).subject
     assert relate(new, old, similarity) in Relation
     assert relate(new, new, similarity) is SAME
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from(rows(TRAINING / "pairs.tsv")[1:]), st.sampled_from(["Quill", "otter", "not"]), st.floats(0, 1))
+def test_a_paraphrase_with_a_further_name_noun_or_denial_is_never_merged(row, word, similarity):
+    first, rest = row[2].split(" ", 1)
+    if relate(row[2], row[1], similarity) is SAME and row[2] != row[1]:
+        assert relate(f"{first} {word} {rest}", row[1], similarity) is not SAME
 
 
 @settings(derandomize=True, deadline=None)

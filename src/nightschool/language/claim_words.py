@@ -1,13 +1,24 @@
 """The English vocabulary with which statements are read and compared. Any form of a word stands for all its forms."""
 
+import re
+from collections.abc import Iterable
+
 from nightschool.language.words import stem
 
+# A number or time, a word with its inner dots and signs ("fly.io", "c++"), or a symbol.
+TOKEN = re.compile(r"-?\d+(?:[.:,/-]\d+)*(?:[ap]m)?|\w+(?:[@./-]\w+)*[+#]*|[^\w\s,.;:!'\"“”()-]")
 
-def _words(text: str) -> frozenset[str]:
+
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _groups(text: str) -> list[list[str]]:
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any one of the words."""
+    return "|".join(sorted(words))
+
+
+def groups(text: str) -> list[list[str]]:
     return [group.split() for group in text.split(",")]
 
 
@@ -41,7 +52,8 @@ PHRASES = {
     r"(?:am|is|are) fluent in": "speak",
     r"(?:am|is|are) (?:in charge of|responsible for)|looks? after|takes? care of": "handles",
     r"comes? from|(?:am|is|are) originally from": "is from",
-    r"(?:do|does) not eat meat$": "is vegetarian",
+    r"(?:make|earn) (?:my|a) living": "work",
+    r"(?:(?:do|does) not|never) eats? (?:any )?meat$": "is vegetarian",
     r"(?:is|are) (?:banned|forbidden|not allowed|not permitted|off limits)": "is not",
     r"(?:am|is|are) closed": "is not open",
     r"^my home is": "i live",
@@ -64,20 +76,20 @@ PHRASES = {
     r"(\d\d?(?::\d\d)?) in the (?:afternoon|evening)": r"\1pm",
 }
 
-_SYNONYMS = _groups(
-    """like love enjoy adore prefer, short brief concise succinct terse, long lengthy verbose wordy, reply answer
-    response respond, detailed thorough, casual informal relaxed, child children kid, mother mum mom, father dad,
+_SYNONYMS = groups(
+    """like love enjoy adore prefer, short brief briefly concise succinct terse, long lengthy verbose wordy, reply
+    answer response respond, detailed thorough, casual informal relaxed, child children kid, mother mum mom, father dad,
     manager boss supervisor, customer client, employee staff, need require, big large, small little, begin start, close
     shut, price pricing, delete remove, favourite favorite fave fav, colour color, bike bicycle cycle, film movie,
     postgres postgresql, javascript js, typescript ts, kubernetes k8s, repo repository, doc documentation, database db,
-    production prod, indent indentation, bullet bulletpoint, flat apartment, holiday vacation, approve approval, shop
-    store, buy purchase, doctor gp physician, under below, over above, each every per, simple plain simply, picture
-    photo, remote remotely, apologise apologize apology, hint annotation, fast quick, afraid scared terrified
-    frightened, explain explanation, about around roughly approximately, phone call ring, directly straight, app
-    application, deploy deployment, config configuration, char character, wife missus, $ dollar usd, € euro eur, £ gbp,
-    % percent, kg kilo kilogram, km kilometre kilometer, minute min, hour hr, 1 one once, 2 two twice, 3 three, 4 four,
-    5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven, 12 twelve dozen, 15 fifteen, 20 twenty, 30 thirty, 40
-    forty, 50 fifty, 60 sixty, 100 hundred"""
+    production prod, indent indentation, bullet bulletpoint, flat apartment, holiday vacation, approve approval, buy
+    purchase, doctor gp physician, under below, over above, each every per, simple plain simply, picture photo, remote
+    remotely, apologise apologize apology, hint annotation, fast quick, afraid scared terrified frightened, explain
+    explanation, about around roughly approximately, phone call ring, directly straight, app application, deploy
+    deployment, config configuration, char character, wife missus, $ dollar usd, € euro eur, £ gbp, % percent, kg kilo
+    kilogram, km kilometre kilometer, minute min, hour hr hrs, pr prs, 1 one once, 2 two twice, 3 three, 4 four, 5 five,
+    6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven, 12 twelve dozen, 14 fourteen, 15 fifteen, 20 twenty, 30 thirty,
+    40 forty, 50 fifty, 60 sixty, 90 ninety, 100 hundred"""
 )
 _CANONICAL = {stem(word): stem(group[0]) for group in _SYNONYMS for word in group}
 
@@ -87,36 +99,23 @@ def term(word: str) -> str:
     return _CANONICAL.get(root := stem(word), root)
 
 
-def _terms(text: str) -> frozenset[str]:
+def terms(text: str) -> frozenset[str]:
     return frozenset(map(term, text.split()))
 
 
 # Words whose absence changes no meaning. Unlike search's stop words, these leave "before", "only" and "was" alone.
-EMPTY = _words(
+EMPTY = word_set(
     """a an the i me my we us our you your it its their am is are be been being do does has have to of in on at
     as by for with and that this these those always ever all any please really very so quite just also should must
     shall use uses using used keep keeps stay stays make give add include put cost costs there when whenever if would
     currently still definitely absolutely totally strongly both though thanks"""
 )
-# Words that say little, and that a rewording adds or drops freely: "the app is built with Django", "it uses Django".
-VAGUE = _terms(
-    """go get written built based show schedule come thing stuff anything something way each whole entire kind sort
-    type style format unit tone"""
-)
-# Empty words that still tell statements apart when they stand before the same term: "work for Ana", "work with Ana".
-LINKS = {
-    word: (role, alike.split("/")[0])
-    for role, line in enumerate(
-        ("to for with by in/on/at", "my/our your their", "am/is/are have/has/keep use/uses/add/include make")
-    )
-    for alike in line.split()
-    for word in alike.split("/")
-}
-# Where these appear, the same words in another order mean something else.
-DIRECTED = _words("to from into before after than then over under by if when unless until")
+# Words before a number that make it a value and no label: "under 80", unlike "ticket 80".
+DIRECTED = word_set("to from into before after than then over under by if when unless until")
 
-AUXILIARIES = _words("am is are was were has have had do does did will would can could may must should shall")
-VERBS = _terms(
+HELPERS = r"(?:(?:have|has|had|do|does|am|is|are|was|were|been|got|just|still|currently|finally) )*"
+AUXILIARIES = word_set("am is are was were has have had do does did will would can could may must should shall")
+VERBS = terms(
     """accept add address allow answer ask attend avoid begin believe belong book bring build buy call cancel change
     charge check close coach collect come commit contact cook copy cost cover create cycle delete deliver deploy draft
     drink drive drop earn eat edit end expire explain finish fix flag follow format get give go handle help hold host
@@ -127,30 +126,31 @@ VERBS = _terms(
     love enjoy hate dislike cite confirm default escalate log match name pick recommend refer remove respond return save
     spell summarise summarize test update validate wait warn wrap bake dance paint sing rent"""
 )
-PAST = _words(
+PAST = word_set(
     """was were had did went got made took ran bought sold left met saw wrote built won lost ate drank gave grew came
     sent paid spent read taught broke found"""
 )
 # One can do these to many things at once, so a second object says nothing against the first.
-MANY_VALUED = _terms(
+MANY_VALUED = terms(
     """like speak play own know visit want need learn study eat drink read watch collect sell offer accept support
     ship deliver serve teach cover allergic interested take attend wear buy bought met saw went friend remind
     grow cook stock contain depend"""
 )
-WISHES = _terms("like want")
+SAYING = terms("reply write speak talk")
+WISHES = terms("like want")
 # One has one of these at a time.
-ONE_OF = _terms(
+ONE_OF = terms(
     """favourite name address phone email birthday timezone pronouns manager doctor dentist landlord accountant wife
     husband partner girlfriend boyfriend employer budget rent salary deadline limit rate price default main primary
     preferred current minimum maximum ceo owner capital version title database editor size weight height"""
 )
-SEVERAL_OF = _terms(
+SEVERAL_OF = terms(
     """friend sister brother son daughter child cousin aunt uncle colleague coworker neighbour neighbor customer
     student patient supplier hobby goal member employee dog cat pet roommate flatmate teammate"""
 )
 
 # Choices that exclude each other.
-_OPPOSITES = _groups(
+_OPPOSITES = groups(
     """tabs spaces, short long detailed, formal casual, metric imperial, celsius fahrenheit, british american, dark
     light, single double, beginner intermediate expert, junior senior, camelcase snake_case kebab-case pascalcase,
     window aisle, npm pnpm yarn bun, $ € £, fulltime parttime, enabled disabled, public private, monthly annual weekly
@@ -169,13 +169,13 @@ _TOOLS = """postgres mysql sqlite mongodb mariadb dynamodb oracle, jest vitest m
     xero, salesforce hubspot pipedrive, notion obsidian evernote confluence, figma sketch, bash zsh fish, shopify
     woocommerce wix squarespace wordpress, docker podman kubernetes, rest graphql grpc, gmail outlook"""
 # Things of one sort: either may go with the other, or take its place.
-_SORTS = _groups(
+_SORTS = groups(
     f"""{DAYS}, {MONTHS}, {LANGUAGES}, {_TOOLS}, morning afternoon evening night, email text phone whatsapp sms,
     red green blue yellow black white grey orange purple pink brown silver, remote office hybrid onsite"""
 )
 SORT = {term(word): group[0] for group in _SORTS + _OPPOSITES for word in group}
 EXCLUSIVE = frozenset(group[0] for group in _OPPOSITES)
-TOOLS = _terms(_TOOLS.replace(",", "") + " npm pnpm yarn bun")
+TOOLS = terms(_TOOLS.replace(",", "") + " npm pnpm yarn bun")
 TIMES = frozenset(("monday", "january", "morning", "monthly"))  # The sorts that say when.
 NUMBER = "number"
 
@@ -195,16 +195,27 @@ JOBS = """teacher nurse doctor engineer developer programmer designer manager an
     surgeon vet pilot firefighter receptionist recruiter editor translator founder ceo cto intern student"""
 
 # Places that hold other places: living in one does not rule out living in a town.
-REGIONS = _terms(
-    """africa america asia europe argentina australia austria belgium brazil britain canada chile china colombia
+_REGIONS = """africa america asia europe argentina australia austria belgium brazil britain canada chile china colombia
     denmark egypt england finland france germany ghana greece india indonesia ireland israel italy japan kenya korea
     mexico morocco netherlands nigeria norway pakistan peru philippines poland portugal russia scotland spain states
     sweden switzerland thailand turkey uk ukraine usa vietnam wales zealand alberta arizona california colorado florida
     georgia illinois massachusetts michigan ohio ontario oregon quebec texas virginia yorkshire bavaria"""
+REGIONS = terms(_REGIONS)
+# Places known without their capital letter. None is also a common word, a food or a tool.
+PLACES = word_set(
+    f"""{_REGIONS} amsterdam athens atlanta auckland austin bangalore bangkok barcelona beijing belfast berlin
+    birmingham bogota boston brisbane bristol brooklyn brussels bucharest budapest cairo calgary cardiff chicago
+    copenhagen dallas delhi denver detroit dubai dublin edinburgh geneva glasgow hamburg helsinki houston istanbul
+    jakarta johannesburg krakow kyiv lagos leeds lima lisbon liverpool london lyon madrid manchester manila melbourne
+    miami milan montreal moscow mumbai munich nairobi nashville nyc osaka oslo ottawa paris perth philadelphia portland
+    porto prague rome rotterdam santiago seattle seoul shanghai singapore stockholm sydney taipei tallinn tokyo toronto
+    valencia vancouver vienna warsaw wellington zurich"""
+) | {"new york", "los angeles", "san francisco", "san diego", "hong kong", "cape town", "buenos aires", "new zealand"}
+NAMES_LIKE_ADJECTIVES = word_set(
+    "gillian lillian cillian florian sebastian maximilian therese mohammed mohamed mildred"
 )
-NAMES_LIKE_ADJECTIVES = _words("gillian lillian cillian florian sebastian maximilian therese mohammed mohamed mildred")
 # What follows "I'm" or "call me" without being a name.
-NOT_NAMES = _words(
+NOT_NAMES = word_set(
     f"""{DAYS} {LANGUAGES} {JOBS} irish british scottish american canadian mexican indian african asian european
     brazilian nigerian australian egyptian colombian peruvian ukrainian romanian hungarian belgian austrian indonesian
     malaysian ghanaian ethiopian lebanese persian kenyan swiss cuban iraqi iranian israeli saudi pakistani filipino

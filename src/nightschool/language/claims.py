@@ -1,13 +1,14 @@
 """Reads a statement as a claim: whom it is about, which attribute, what value, and on what conditions."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from nightschool.language import claim_words as vocabulary
-from nightschool.language.claim_words import AUXILIARIES, EMPTY, NOT_NAMES, PAST, SORT, TOOLS, VERBS, term
+from nightschool.language.attributes import SLOT_NOUNS, read_attribute
+from nightschool.language.claim_words import AUXILIARIES, EMPTY, HELPERS, PAST, TOKEN, TOOLS, VERBS, any_of, term
 from nightschool.language.words import fold
 
 USER, TEAM = "user", "team"
@@ -38,14 +39,12 @@ class Claim(NamedTuple):
     """Terms with the small word before them: ("ana", "with")."""
     cues: frozenset[str]
     """The keys of `_CUES` and `_TRAITS` that apply, and `denied`, `ended`, `past`, `numbered` and `instruction`."""
+    said: str
+    """The clause in plain words, less its cues and what it turns down."""
 
     @property
     def terms(self) -> frozenset[str]:
         return self.about.union(self.value, self.conditions)
-
-
-def _any(words: Iterable[str]) -> str:
-    return "|".join(sorted(words))
 
 
 _CONTRACTIONS = [(re.compile(pattern), plain) for pattern, plain in vocabulary.CONTRACTIONS.items()]
@@ -73,33 +72,34 @@ _TRAITS = {
     "unique": re.compile(r"\b(?:only|the \w+ of)\b"),
     "possession": re.compile(r"^(?:have|has) (?!been|\w+ed\b)"),
     "indefinite": re.compile(r"\b(?:have|has|is|are) an? "),
-    "directed": re.compile(rf"\b(?:{_any(vocabulary.DIRECTED)})\b"),
 }
-_HELPERS = r"(?:(?:have|has|had|do|does|am|is|are|was|were|been|got|just|still|currently|finally) )*"
 _CHANGE_VERBS = (
     r"(?:switch|chang|mov|migrat|upgrad|downgrad|renam|reschedul|postpon|extend|increas|rais|reduc|lower|bump)ed"
     r"|switch|change|(?:went|gone) (?:up|down|back)|(?<=was )cut"
 )
 # Such a verb only leads to the new value, and says nothing else: "we [upgraded] to 3.13".
-_BECAME = re.compile(rf"^{_HELPERS}(?:{_CHANGE_VERBS})(?: back| over)?\b(?=.* to )")
+_BECAME = re.compile(rf"^{HELPERS}(?:{_CHANGE_VERBS})(?: back| over)?\b(?=.* to )")
 _HAPPENED = re.compile(
-    rf"{_HELPERS}(?:(?:switch|chang|mov|relocat|rebrand|replac|promot|transferr|turn|join|start|retir|graduat|finish"
+    rf"{HELPERS}(?:(?:switch|chang|mov|relocat|rebrand|replac|promot|transferr|turn|join|start|retir|graduat|finish"
     r"|pass|rais|lower)ed|switching|moving|became|back|took over|broke up)\b|.*\bgot (?:married|engaged|divorced)"
 )
 _ENDED = re.compile(
-    rf"\bno longer\b|^{_HELPERS}(?:no more|used to(?<!am used to)|(?:stop|quit)(?= \w+ing\b)|stopped|quit|ditched|sold"
+    rf"\bno longer\b|^{HELPERS}(?:no more|used to(?<!am used to)|(?:stop|quit)(?= \w+ing\b)|stopped|quit|ditched|sold"
     r"|(?:gave|given) up(?: on)?|dropped(?! out| to)|left|cancell?ed|discontinued|rid of)\b(?![ -]\d)"
 )
 # "Ticket 14" names a thing, whereas "is on floor 2" and "under 80" give a value.
 _NUMBERED = re.compile(r"(?<!\b(?:on|in|at) )\b([a-z]+) #?\d+(?![\w.:%])")
-_LINK = re.compile(rf"\b({_any(vocabulary.LINKS)}) (?=(?:an? |the )?(\w+))")
-_PAST = re.compile(rf"(?:ha(?:ve|s) )?(?:{_any(PAST)}|\w+[^e\W]ed)\b")
+_LINK = re.compile(r"\b(to|for|with|by|in|on|at) (?=(?:an? |the )?(\w+))")
+_PAST = re.compile(rf"(?:ha(?:ve|s) )?(?:{any_of(PAST)}|\w+[^e\W]ed)\b")
 
 # Cutting a statement into its parts.
 _NEGATION = re.compile(r"\b(?:not|never|no|avoids?|skip)\b")
 _SECOND_PART = re.compile(r"(?= (?:and|but|that|which|who|so) )|$")
 _REJECTED = re.compile(r"(?P<cut>,? \b(?:instead of|rather than)|(?:,| and| but) not) (?P<what>.+?)(?=,| for |$)")
-_PREFERRED = re.compile(r"\bprefers? (?!to |not )[^,]{1,80}?(?P<cut> (?:to|over)) (?P<what>.+?)(?=,| for |$)")
+_PREFERRED = re.compile(
+    r"\b(?:prefers?|favou?r|rather|like(?=.* than )) (?!to |not )[^,]{1,80}?"
+    r"(?P<cut> (?:to|over|(?:better |more )?than)) (?P<what>.+?)(?=,| for |$)"
+)
 _LEFT_BEHIND = re.compile(rf"\b(?:{_CHANGE_VERBS})[^,]{{0,40}}?(?P<cut> from) (?P<what>.{{1,60}}?)(?= to )")
 _FRONTED = re.compile(r"(?P<when>(?:when|whenever|if|unless|for|in|on|at|during|with|before|after)\b[^,]*), ")
 _CONDITION = re.compile(r" (?=(?:when|whenever|if|unless|while|during|except|for|in|on|at|with|every|each)\b)")
@@ -107,7 +107,6 @@ _CLAUSE = re.compile(
     r"(?:(?<!\bdr)(?<!\bm[rs])(?<!\bmrs)(?<!\b\w)[.!]|[;,]| [-–—]|,? (?:and|but|so)) "
     r"(?=(?:i|we|my|our|it|call me|never|always|do not|avoid\w*|keep|use|prefer)\b)|,? (?=because |due to )"
 )
-_TOKEN = re.compile(r"-?\d+(?:[.:,/-]\d+)*(?:[ap]m)?|\w+(?:[@./-]\w+)*[+#]*|[^\w\s,.;:!'\"“”()-]")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]*(?:-\w+|'[A-Z]\w+)?")
 
 # Finding the subject and the verb.
@@ -130,46 +129,6 @@ _AWAITS_OBJECT = re.compile(
     r"^(?:was |were |is |are |am |have )?(?:\w+ed|born|written|built)$|^lives? (?:in an?|with|alone)"
 )
 _NOT_LABELS = VERBS | TOOLS | vocabulary.DIRECTED | {"about", "within", "last", "each"}
-_ASIDE = re.compile(r", | (?:from|and) ")
-_COPULA = re.compile(r"(?:is|(?:has )?changed to) (?P<value>.+)")
-
-_IS = r"(?:am|is|are)"
-_ADJECTIVE = (
-    rf"(?!{_any(vocabulary.NAMES_LIKE_ADJECTIVES)})\w{{4,}}(?:ian|ean|can|ese|ish|ist|tic|gic|ing|[a-z]ed|ive)\b"
-)
-_PLACE = r"(?P<value>(?!(?:an?|my|our|fear|hope|pain|denial|constant|sin|meetings|\d+)\b)\w.*)"
-# Each attribute's ways of being said, from the verb on.
-_SLOTS = [
-    (slot, re.compile(rf"{_HELPERS}(?:{pattern})$"))
-    for slot, pattern in [
-        ("name", rf"(?:call me|refer to me as|address me as|go(?:es)? by|{_IS} (?:called|named)) (?P<value>.+)"),
-        ("name", r"(?:can|may) call me (?P<value>.+)"),
-        ("name", rf"am (?!{_ADJECTIVE})(?P<value>(?P<proper>\D+))"),
-        ("location", rf"(?:lives?|resides?|{_IS} living)(?: in an? [\w -]+?| alone| with [\w ]+?)? in {_PLACE}"),
-        ("location", rf"{_IS} (?:currently )?(?:based|located|headquartered) (?:in|out of) {_PLACE}"),
-        ("location", rf"(?:moved|relocated|emigrated)(?: back| house| home| over)? to (?P<proper>{_PLACE})"),
-        ("employer", rf"(?:works?|{_IS} (?:working|employed)) (?:at|for|by) (?P<value>(?P<proper>.+))"),
-        ("employer", r"started(?: work| working| a (?:new )?job)? at (?P<value>(?P<proper>.+))"),
-        ("job", rf"(?:works? as|{_IS} working as|promoted to) (?P<value>.+)"),
-        ("job", rf"{_IS} an? (?P<value>(?:[\w-]+ ){{0,2}}(?:{_any(vocabulary.JOBS.split())})(?: at .+)?)"),
-        ("age", r"(?:am|turned|is(?=.*old$)) (?P<value>\d\d?)(?: years? old)?"),
-        ("diet", rf"(?:{_IS}|went|gone|became) (?:an? )?(?P<value>vegan|vegetarian|pescatarian|omnivore|carnivore)"),
-        ("marital status", rf"(?:{_IS} )?(?P<value>single|engaged|married|divorced|widowed|separated)"),
-        ("signature", r"(?:always )?sign(?: \w+){0,2} (?:as|with) (?P<value>.+)"),
-    ]
-]
-# "My X is ..." states a known attribute when X ends in one of these.
-_SLOT_NOUNS = ("name", "location", "employer", "job", "age", "address", "phone", "email")
-# What a value must hold, for the attributes that have a shape: "my phone is broken" gives no number.
-_SHAPES = {
-    "name": re.compile(rf"^(?!.*\b(?:{_any(NOT_NAMES | EMPTY)})(?!\S))[^\W\d_]+(?:(?:[ '-]|\. )[^\W\d_]+){{0,3}}$"),
-    "employer": re.compile(r"^(?!(?:night|weekends?|home|fun|free|myself|\d+)\b)"),
-    "location": re.compile(r"^(?!.*timezone)"),
-    "age": re.compile(r"\d"),
-    "address": re.compile(r"\d"),
-    "phone": re.compile(r"\d{3}"),
-    "email": re.compile("@"),
-}
 
 
 def read_claim(text: str) -> Claim:
@@ -201,7 +160,7 @@ def _read(said: str, proper: frozenset[str]) -> Claim:
     said, rejected = _without_rejected(_FILLER.sub("", " ".join(said.split()).strip(",: ")))
     for pattern, word in _PHRASES:
         said = pattern.sub(word, said)
-    fronted = _FRONTED.match(said)
+    clause, fronted = said, _FRONTED.match(said)
     when, said = (fronted["when"], said[fronted.end() :]) if fronted else ("", said)
 
     said = _PET.sub(r"my \1 is called ", _ROLE_LAST.sub(r"\4 \2\3 \1", said))
@@ -210,7 +169,7 @@ def _read(said: str, proper: frozenset[str]) -> Claim:
     head, conditions = _split_conditions(rest)
     first, *others = _SECOND_PART.split(head, 1)  # A "not" in a later part does not deny the whole.
     first, negations = _NEGATION.subn("", first)
-    slot, value, plain = _slot(" ".join("".join((first, *others)).split()), thing, proper)
+    slot, value, plain = read_attribute(" ".join("".join((first, *others)).split()), thing, proper)
     value, became = _BECAME.subn("", value)
     thing = thing.rpartition(" ")[0] if thing.rpartition(" ")[2] == slot else thing
 
@@ -220,7 +179,7 @@ def _read(said: str, proper: frozenset[str]) -> Claim:
     cues["changed"] |= happened
     cues["tentative"] = (cues["tentative"] and not happened) or not plain
     cues["denied"] = (negations + ended) % 2 == 1
-    cues["past"] = not (slot or became) and bool(_PAST.match(value))
+    cues["past"] = not (slot or became or thing.endswith((" get", " gets"))) and bool(_PAST.match(value))
     cues["instruction"] = owner in ("", "you") and not thing and not slot
     cues["numbered"] = any(_terms(word) and term(word) not in _NOT_LABELS for word in _NUMBERED.findall(rest))
     cues["ended"] = bool(ended)
@@ -236,6 +195,7 @@ def _read(said: str, proper: frozenset[str]) -> Claim:
         names=frozenset(term(word) for word in proper if not said.startswith(word)),
         links=frozenset((term(word), link) for link, word in _LINK.findall(value if slot else said)),
         cues=frozenset(cue for cue, found in cues.items() if found),
+        said=clause,
     )
 
 
@@ -243,11 +203,11 @@ def _topic(owner: str, thing: str, slot: str | None) -> tuple[str, str | None]:
     """The subject and the attribute. The profile pins a known attribute, so nothing else may go by such a name."""
     subject, _, owned = (_OWNER[owner], "", thing) if owner in _OWNER else thing.partition("'s")
     owned = owned.replace("'s", "").strip()
-    return subject or USER, " ".join(filter(None, ("" if owned in _SLOT_NOUNS else owned, slot))) or None
+    return subject or USER, " ".join(filter(None, ("" if owned in SLOT_NOUNS else owned, slot))) or None
 
 
 def _terms(said: str) -> tuple[str, ...]:
-    return tuple(term(word) for word in _TOKEN.findall(said.replace("'s", "")) if word not in EMPTY)
+    return tuple(term(word) for word in TOKEN.findall(said.replace("'s", "")) if word not in EMPTY)
 
 
 def _without_rejected(said: str) -> tuple[str, str]:
@@ -282,21 +242,3 @@ def _split_conditions(predicate: str) -> tuple[str, str]:
         if (len(said) > 1 or (said and said[0] not in VERBS)) and not _AWAITS_OBJECT.search(head):
             return head, predicate[match.end() :]
     return predicate, ""
-
-
-def _slot(head: str, thing: str, proper: frozenset[str]) -> tuple[str | None, str, bool]:
-    """The known attribute that the predicate states, if any, its value, and whether that reading is plain."""
-    noun = thing.rpartition(" ")[2]
-    for slot, pattern in [(noun, _COPULA), *_SLOTS] if noun in _SLOT_NOUNS else _SLOTS:
-        match = pattern.match(head)
-        core = _ASIDE.split(match["value"], 1)[0] if match else ""
-        if match and core and (slot not in _SHAPES or _SHAPES[slot].search(core)):
-            words = core.removeprefix("the ").split() or [""]
-            if slot == "location" and term(words[0]) in SORT:  # "I moved to Linux"
-                break
-            # Only a capital tells "I'm Ana" from "I'm tired", and "I moved to Oslo" from "I moved to decaf".
-            needs_capital = "proper" in pattern.groupindex or match["value"].startswith("the ")
-            plain = not needs_capital or words[-1 if slot == "name" else 0] in proper
-            if plain or slot != "name":
-                return slot, match["value"], plain
-    return None, head, True

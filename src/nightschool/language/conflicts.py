@@ -1,23 +1,21 @@
 """Decides how a new statement stands to an old one, from what the two say.
 
 Each rule looks at two claims and gives a relation, or passes. The first to answer decides. Similarity never merges
-or replaces: it can only raise a question, or cast doubt on a replacement.
+or replaces: it can only raise a question, or cast doubt on a merge or a replacement.
 """
 
-from collections.abc import Callable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import product
-from typing import NamedTuple
 
 from nightschool.language import claim_words as words
-from nightschool.language.claim_words import EXCLUSIVE, LINKS, NUMBER, TIMES, VAGUE, WISHES, is_number, sort_of
-from nightschool.language.claims import TEAM, Claim, read_claims
+from nightschool.language.claim_pairs import Pair
+from nightschool.language.claim_words import EXCLUSIVE, NUMBER, is_number, sort_of
+from nightschool.language.claims import Claim, read_claims
+from nightschool.language.doubts import differ_in_one_thing, may_clash
+from nightschool.language.paraphrases import rewords, roles_differ
 from nightschool.language.words import wording
 
 UNRELATED = 0.2  # Below this cosine, a clash is more likely a misreading: "I moved to Figma", "I live in Rome".
-REWORDED = 0.6  # From this cosine, a difference in vague words alone is a rewording.
-BRIEF = 5  # In terms. Longer statements are alike whenever they share a topic.
 
 
 class Relation(Enum):
@@ -30,45 +28,6 @@ class Relation(Enum):
 
 
 SAME, REPLACES, UNSURE, BOTH = Relation
-
-
-class Pair(NamedTuple):
-    new: Claim
-    old: Claim
-    came: frozenset[str]
-    """The terms that only the new claim has."""
-    gone: frozenset[str]
-    shared: frozenset[str]
-    similarity: float
-    whole: bool
-    """Whether each claim is its whole statement, and so what the similarity describes."""
-
-    def either(self, cue: str) -> bool:
-        return cue in self.new.cues or cue in self.old.cues
-
-    def differ(self, cue: str) -> bool:
-        return (cue in self.new.cues) != (cue in self.old.cues)
-
-    @property
-    def changed(self) -> bool:
-        return "changed" in self.new.cues
-
-    @property
-    def many_valued(self) -> bool:
-        """Whether both have the same verb, of those that take many objects at once."""
-        verbs = words.MANY_VALUED.intersection(self.new.value[:1], self.old.value[:1])
-        return bool(verbs or "possession" in self.new.cues & self.old.cues) and not self.either("unique")
-
-    @property
-    def rivals(self) -> set[str]:
-        """The sorts of which each claim names a different member."""
-        return {sort for term in self.came if (sort := sort_of(term))} & set(map(sort_of, self.gone))
-
-    @property
-    def other_occasion(self) -> bool:
-        """Whether each holds on its own condition: "for Go", "for Python"."""
-        new, old = self.new.conditions, self.old.conditions
-        return bool(new & self.came and old & self.gone)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -96,28 +55,24 @@ def _compare(new: Claim, old: Claim, similarity: float, whole: bool) -> Relation
         a, b = new.conditions.union(new.value), old.conditions.union(old.value)
     pair = Pair(new, old, a - b, b - a, new.terms & old.terms, similarity, whole)
     relation = next(filter(None, (rule(pair) for rule in _RULES)), BOTH)
-    return UNSURE if relation is REPLACES and (pair.either("tentative") or not _one_subject(pair)) else relation
+    if relation is BOTH and differ_in_one_thing(pair):
+        return UNSURE
+    return UNSURE if relation is REPLACES and (pair.either("tentative") or not pair.one_subject) else relation
 
 
 def _repeated(pair: Pair) -> Relation | None:
-    """The same terms in the same roles, or less of an address."""
+    """A paraphrase, or the same value for a known attribute, or less of an address."""
     new, old = pair.new, pair.old
-    slack = VAGUE if pair.similarity >= REWORDED and not (pair.came & VAGUE and pair.gone & VAGUE) else frozenset()
-    if pair.differ("instruction") and not pair.either("denied"):  # To say that you like a thing is to ask for it.
-        slack |= WISHES
-    less_detail = (
-        new.slot == "location"
-        and not old.conditions
-        and not pair.either("denied")
-        and new.value == old.value[: len(new.value)]
-    )
-    if pair.came - slack or (pair.gone - slack and not less_detail) or new.rejected - old.rejected:
+    if new.cues & {"dated", "ended"} or new.rejected - old.rejected or pair.differ("tentative") or pair.differ("ended"):
         return None
-    if new.slot != old.slot or not pair.shared or not _one_subject(pair) or new.cues & {"dated", "ended"}:
+    if new.slot and old.slot and new.slot != old.slot:
         return None
-    if any(map(pair.differ, ("denied", "past", "tentative"))) or _roles_differ(pair):
-        return None
-    return SAME
+    if new.slot not in (None, "signature") and (new.subject, new.slot, new.about) == (old.subject, old.slot, old.about):
+        less_exact = new.slot == "location" and not pair.either("denied") and not old.conditions
+        same_value = new.value == (old.value[: len(new.value)] if less_exact else old.value)
+        if new.value and same_value and new.conditions == old.conditions and not pair.differ("denied"):
+            return SAME
+    return SAME if rewords(new, old, pair.similarity) else None
 
 
 def _other_subject(pair: Pair) -> Relation | None:
@@ -148,12 +103,13 @@ def _denied(pair: Pair) -> Relation | None:
     """One denies what the other affirms. To deny a narrower thing is only to make an exception."""
     if not pair.differ("denied"):
         return None
-    no, yes = (pair.new, pair.old) if "denied" in pair.new.cues else (pair.old, pair.new)
+    new, old = pair.new, pair.old
+    no, yes = (new, old) if "denied" in new.cues else (old, new)
     if no.terms and no.terms <= yes.terms:
         if no.slot != yes.slot and "ended" not in no.cues:  # "I'm not in Leeds", "I live in Leeds"
             return BOTH if no.slot and yes.slot else UNSURE
         ended = pair.changed and no is pair.new and no.value == yes.value
-        return REPLACES if (no.terms == yes.terms and not _roles_differ(pair)) or ended else UNSURE
+        return REPLACES if (no.terms == yes.terms and not roles_differ(new, old)) or ended else UNSURE
     if yes.terms <= no.terms or pair.other_occasion or (no.slot and yes.slot):
         return UNSURE if pair.changed and yes is pair.new and yes.terms <= no.terms else BOTH
     return _doubted(pair) or BOTH
@@ -172,7 +128,8 @@ def _known_attribute(pair: Pair) -> Relation | None:
     if not (new.slot and old.slot) or pair.either("denied"):
         return None
     if new.slot != old.slot or new.about != old.about:
-        return BOTH
+        moved = pair.changed and {new.slot, old.slot} == {"address", "location"} and new.about == old.about
+        return UNSURE if moved and not pair.shared else BOTH
     a, b = set(new.value), set(old.value)
     # One may only be more exact, as "north Leeds" is. A signature is word for word.
     if a == b or ((a < b or b < a) and new.slot != "signature" and (new.slot == "location" or not pair.changed)):
@@ -190,26 +147,33 @@ def _known_attribute(pair: Pair) -> Relation | None:
 
 def _other_number(pair: Pair) -> Relation | None:
     """Nothing differs but a number."""
-    if _swapped(pair) != NUMBER:
+    if pair.swapped != NUMBER:
         return None
     if pair.either("numbered") or (pair.either("past") and not pair.new.about):
         return UNSURE if pair.changed else BOTH
     several = (pair.many_valued and not pair.either("possession")) or pair.new.about & words.SEVERAL_OF
+    if pair.differ("possession") and pair.new.about != pair.old.about:  # "My cat is 14", "I have 2 cats"
+        return UNSURE
     may_have_both = several or pair.other_occasion or any(map(pair.either, ("indefinite", "denied", "past")))
     return UNSURE if (may_have_both and not pair.changed) or not pair.shared else REPLACES
 
 
 def _other_choice(pair: Pair) -> Relation | None:
     """Nothing differs but a choice among things of one sort: "npm" for "pnpm", "Monday" for "Friday"."""
-    if not (sort := _swapped(pair)):
+    if not (sort := pair.swapped):
         return None
     if pair.many_valued and sort not in EXCLUSIVE:
         return UNSURE if pair.changed and pair.other_occasion else BOTH
     if any((term, "for") in pair.new.links for term in pair.came):  # Another case, and not another choice.
         return UNSURE if pair.changed else BOTH
+    in_it = all((term, "in") in pair.new.links for term in pair.came)
+    if sort == "english" and in_it and "instruction" in pair.new.cues and words.SAYING.intersection(pair.new.value[:1]):
+        return REPLACES  # A reply is in one language, though a team may write in several.
     if pair.changed or (not pair.other_occasion and (sort in EXCLUSIVE or pair.new.about & words.ONE_OF)):
         return REPLACES
-    return BOTH if pair.other_occasion and sort not in EXCLUSIVE and not pair.new.about else UNSURE
+    # "In Python" may be the choice itself, but "on Mondays" and "in France" say when a thing holds.
+    occasion = pair.other_occasion and sort not in EXCLUSIVE and not pair.new.about
+    return BOTH if occasion and not (pair.came <= words.TOOLS or sort == "english") else UNSURE
 
 
 def _other_value(pair: Pair) -> Relation | None:
@@ -238,59 +202,13 @@ def _other_value(pair: Pair) -> Relation | None:
 
 
 def _doubted(pair: Pair) -> Relation | None:
-    """Differently worded, but alike enough, given the signs of a clash, to be worth a question."""
-    new, old = pair.new, pair.old
-    if (pair.either("numbered") and not pair.changed) or (pair.either("past") and not pair.differ("past")):
-        return None
-    if not pair.differ("denied") and not pair.changed and not (pair.came - VAGUE and pair.gone - VAGUE):
-        return None  # One only says more than the other.
-    if pair.other_occasion and not pair.changed and new.value != old.value and new.value[:-1] == old.value[:-1]:
-        return None  # "Tabs for Go", "spaces for Python"
-    # With no model, the share of terms in common stands in for similarity.
-    likeness = pair.similarity or 2 * len(pair.shared) / (len(new.terms) + len(old.terms) or 1)
-    return UNSURE if any(likeness >= least and shows(pair) for least, shows in _SIGNS) else None
-
-
-def _one_subject(pair: Pair) -> bool:
-    """Whether both are surely about the same thing. An instruction, or "we", may be about whatever it mentions."""
-    new, old = pair.new, pair.old
-    if new.about == old.about:
-        if pair.differ("instruction"):  # It speaks to our habits and to my wishes, but not to what I do myself.
-            return TEAM in (new.subject, old.subject) or not (new.terms | old.terms).isdisjoint(WISHES)
-        return bool(new.about) or new.subject == old.subject
-    return not (new.about and old.about) and new.about <= old.terms and old.about <= new.terms
-
-
-def _roles_differ(pair: Pair) -> bool:
-    """Whether shared terms play different parts: "French to English", "English to French"."""
-    new, old = pair.new, pair.old
-    for (a, link), (b, other) in product(new.links, old.links):
-        if a == b and (b, link) not in old.links and LINKS[link][0] == LINKS[other][0] and LINKS[link] != LINKS[other]:
-            return True
-    ordered = pair.either("listed") or "directed" in new.cues & old.cues or len(new.names) > 1
-    ordered = ordered or sum(map(is_number, pair.shared)) > 1
-    return ordered and [t for t in new.value if t in pair.shared] != [t for t in old.value if t in pair.shared]
-
-
-def _brief(pair: Pair) -> bool:
-    return pair.whole and max(len(pair.new.terms), len(pair.old.terms)) <= BRIEF
-
-
-def _other_unit(pair: Pair) -> bool:
-    new, old = pair.new.units, pair.old.units
-    return bool(new and old) and new.isdisjoint(old)
+    return UNSURE if may_clash(pair) else None
 
 
 def _shape(claim: Claim) -> set[tuple[object, ...]]:
     """What kind of value it has, which differs in "my boss is Priya", "is in Paris" and "is Irish"."""
-    linked = {term for term, link in claim.links if link not in words.AUXILIARIES}
+    linked = {term for term, link in claim.links}
     return {(term in claim.names, term in linked, term in words.DESCRIPTIONS, sort_of(term)) for term in claim.value}
-
-
-def _swapped(pair: Pair) -> str | None:
-    """The one sort to which every differing term belongs, if there is one."""
-    sorts = set(map(sort_of, pair.came | pair.gone))
-    return sorts.pop() if len(sorts) == 1 and pair.came and pair.gone else None
 
 
 # In order: the first to answer decides.
@@ -305,18 +223,4 @@ _RULES = (
     _other_choice,
     _other_value,
     _doubted,
-)
-
-# Signs of a clash, each with the similarity from which it is worth a question. The figures weigh replacements
-# found in `training/pairs.tsv` against questions raised among nearest neighbours in `training/statements`.
-_SIGNS: tuple[tuple[float, Callable[[Pair], object]], ...] = (
-    (0.30, lambda pair: pair.rivals & EXCLUSIVE - TIMES and "instruction" in pair.new.cues & pair.old.cues),
-    (0.38, lambda pair: pair.rivals - TIMES - {NUMBER} and (pair.shared or pair.came & words.TOOLS) and pair.whole),
-    (0.48, lambda pair: pair.changed and "instruction" not in pair.new.cues),
-    (0.50, lambda pair: NUMBER in pair.rivals and not _other_unit(pair) and pair.whole),
-    (0.50, lambda pair: pair.new.about and pair.new.about == pair.old.about and not pair.either("indefinite")),
-    (0.55, lambda pair: pair.changed or pair.rivals),
-    (0.55, lambda pair: pair.shared and pair.came & pair.new.names and pair.gone & pair.old.names),
-    (0.55, lambda pair: pair.differ("denied") and _brief(pair) and pair.shared - WISHES),
-    (0.65, _brief),
 )
