@@ -12,6 +12,8 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float32]
 
+MARKED_TERMS = 32
+
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
 _ROW_SHIFT, _TERM_SHIFT = np.uint64(4), np.uint64(32)  # A posting is one integer: term, row, then count up to 15.
 _RESCORED = 4  # Sign bits choose this many times the rows wanted, and exact cosines choose among those.
@@ -59,11 +61,11 @@ class Words:
 
     def __init__(self) -> None:
         self._runs: list[NDArray[np.uint64]] = []
-        self._lengths = Column(np.float32)
+        self.lengths = Column(np.float32)
         self._total = 0
 
     def __len__(self) -> int:
-        return len(self._lengths)
+        return len(self.lengths)
 
     def add(self, packed: Sequence[bytes]) -> None:
         lengths = np.array([len(terms) // 4 for terms in packed], np.intp)
@@ -75,28 +77,35 @@ class Words:
             run = np.concatenate([self._runs.pop(), run])
             run.sort(kind="stable")  # Timsort, which merges two sorted halves in one pass.
         self._runs.append(run)
-        self._lengths.extend(lengths)
+        self.lengths.extend(lengths)
         self._total += len(terms)
-
-    def postings(self, term: int) -> NDArray[np.uint64]:
-        bounds = np.array([term << 32, term << 32 | 0xFFFFFFFF], np.uint64)
-        found = [run[slice(*run.searchsorted(bounds))] for run in self._runs]
-        return np.concatenate(found) if found else np.empty(0, np.uint64)
 
     def frequencies(self, terms: Sequence[int]) -> Scores:
         """How many rows hold each term."""
-        return np.array([len(self.postings(term)) for term in terms], np.float32)
+        return np.array([sum(map(len, parts)) for parts in self._postings(terms)], np.float32)
 
     def bm25(self, terms: Sequence[int], weights: Scores) -> Scores:
         """A score for every row. A row of usual length that holds each term once scores the sum of the weights."""
-        scores = np.zeros(len(self), np.float32)
-        for term, weight in zip(terms, weights, strict=True):
-            postings = self.postings(term).astype(np.uint32)
-            if len(postings):
+        return self.match(terms, weights)[0]
+
+    def match(self, terms: Sequence[int], weights: Scores) -> tuple[Scores, NDArray[np.uint32]]:
+        """For every row, its BM25 score and a bit for each of the first `MARKED_TERMS` that it holds."""
+        scores, held = np.zeros(len(self), np.float32), np.zeros(len(self), np.uint32)
+        for place, (parts, weight) in enumerate(zip(self._postings(terms), weights, strict=True)):
+            if parts:
+                postings = np.concatenate(parts).astype(np.uint32)
                 rows, counts = (postings >> 4).astype(np.intp), (postings & 15).astype(np.float32)
-                damping = _K1 * (1 - _B) + self._lengths.values[rows] * (_K1 * _B * len(self) / self._total)
+                damping = _K1 * (1 - _B) + self.lengths.values[rows] * (_K1 * _B * len(self) / self._total)
                 scores[rows] += weight * (_K1 + 1) * counts / (counts + damping)
-        return scores
+                if place < MARKED_TERMS:
+                    held[rows] |= 1 << place
+        return scores, held
+
+    def _postings(self, terms: Sequence[int]) -> list[list[NDArray[np.uint64]]]:
+        """For each term, its part of each run that has it."""
+        bounds = np.array([(term << 32, term << 32 | 0xFFFFFFFF) for term in terms], np.uint64)
+        found = [(run, run.searchsorted(bounds).tolist()) for run in self._runs]
+        return [[run[slice(*at[n])] for run, at in found if at[n][0] < at[n][1]] for n in range(len(terms))]
 
 
 def rarity(frequencies: Scores, rows: int) -> Scores:

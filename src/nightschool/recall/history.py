@@ -8,12 +8,14 @@ import numpy as np
 
 from nightschool.recall.arrays import Column, Meanings, Words
 from nightschool.recall.entries import describe
+from nightschool.recall.intent import first_name
 from nightschool.store import events, index, progress
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 ROLES = {None: 0, "user": 1, "contact": 2, "assistant": 3, "system": 4, "tool": 5}
 NEVER = np.iinfo(np.int64).max
+TURNS = ("user", "contact", "assistant")  # The roles that take turns in a conversation.
 _NOT_HISTORY = ("note", "session_end")
 
 
@@ -41,7 +43,7 @@ class History:
         self.session = Column(np.int32)
         self.previous = Column(np.int32)  # The turn before it in its session.
         self.next = Column(np.int32)
-        self.speakers: dict[str | None, int] = {None: 0}
+        self.speakers: dict[str, int] = {}  # By first name.
         self._sessions: dict[tuple[str, str], int] = {}  # To the row of its first event, which is its number.
         self._last_turns: dict[int, int] = {}
         self._versions: dict[tuple[str, str], int] = {}
@@ -81,7 +83,7 @@ class History:
         self.until.extend(np.full(len(rows), NEVER))
         self.private.extend(private)
         self.role.extend([ROLES[role] for role in roles])
-        self.speaker.extend([self.speakers.setdefault(speaker, len(self.speakers)) for speaker in speakers])
+        self.speaker.extend(list(map(self._number_speaker, speakers, roles)))
         places = enumerate(zip(scopes, sessions, strict=True), first)
         numbers = [self._sessions.setdefault(place, row) if place[1] else row for row, place in places]
         self.session.extend(numbers)
@@ -90,10 +92,15 @@ class History:
         for row, (session, name, role, kind, scope, key) in enumerate(
             zip(numbers, sessions, roles, kinds, scopes, keys, strict=True), first
         ):
-            if name and role in ("user", "contact", "assistant"):
+            if name and role in TURNS:
                 self._follow(row, session)
             if key and kind == "document":
                 self._replace(row, (scope, key))
+
+    def _number_speaker(self, speaker: str | None, role: str | None) -> int:
+        """A tool's name is no speaker's."""
+        name = speaker and role in TURNS and first_name(speaker)
+        return self.speakers.setdefault(name, len(self.speakers)) if name else -1
 
     def _follow(self, row: int, session: int) -> None:
         if (last := self._last_turns.get(session)) is not None:

@@ -1,14 +1,39 @@
-"""Ranks events for a query."""
+"""Ranks events for a query, by a weighted sum of their signals."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nightschool.recall.arrays import Mask, rarity, top
-from nightschool.recall.history import History
 from nightschool.recall.query import Query
+from nightschool.recall.signals import Sources, measure
+
+# In log-odds. `training/fit_ranking.py` writes the numbers. A hit shows their totals, under the names before the dots.
+WEIGHTS = {
+    "base": -9.27,
+    "meaning.own": 1.53,  # The cosine.
+    "words.own": 0.52,  # BM25, times the log of the length: it is too kind to very short texts.
+    "words.all": 0.49,  # It holds every word of the query.
+    "conversation.question": 0.9,  # It replies to a question that has the query's words.
+    "conversation.nearby": 0.74,  # The share of those words within two turns,
+    "conversation.words": 1.31,  # and in the session.
+    "conversation.meaning": 2.65,  # The session's best cosine.
+    "speaker.asked_about": 1.38,
+    "speaker.on_topic": 0.79,  # The same, times its relevance.
+    "date.near": 1.63,  # To a day that the query names.
+    "date.around": 1.71,
+    "form.tells": 0.54,  # It is in the first person, or is a document.
+    "form.asks": -0.23,
+    "form.opens": 0.35,  # News comes at the start of a conversation.
+    "form.long": -0.66,  # A long message matches much by chance.
+    "form.answers": 1.1,  # It has a time for "when", a number for "how many", or a name for "where".
+    "form.habit": 2.41,  # It has an "always" or a liking, for a request for advice.
+}
+
+# Those weights choose among the many matches of a long history, where who said a thing counts for much. Among a few,
+# the topic should decide, so the score leans toward this one: a memory's, less a little.
+_AMONG_FEW = (("base", -5.0), ("meaning.own", 10.0), ("words.cover", 3.0))
+_FEW = 4  # With this many candidates, each counts for half.
 
 
 class Ranked(NamedTuple):
@@ -18,20 +43,17 @@ class Ranked(NamedTuple):
     words: float  # About the share of the query's words that it holds, the rare ones counting most.
 
 
-def rank(sources: Sequence[tuple[History, Mask]], query: Query, now: datetime, limit: int) -> list[Ranked]:
-    """The best of the allowed rows, best first. `now` is in the reader's time zone."""
-    frequencies = np.sum([history.words.frequencies(query.terms) for history, _ in sources], axis=0)
-    weights = rarity(frequencies, sum(len(history) for history, _ in sources))
-    ranked = []
-    for history, allowed in sources:
-        words = history.words.bm25(query.terms, weights)
-        rows = np.flatnonzero(allowed & (words > 0))
-        rows = rows[top(words[rows], limit)]
-        meaning = np.zeros(len(rows), np.float32)
-        if query.vector is not None:
-            rows = np.union1d(rows, history.meanings.nearest(query.vector, allowed, limit))
-            meaning = history.meanings.similarity(rows, query.vector)
-        for seq, m, w in zip(history.seq.values[rows].tolist(), meaning.tolist(), words[rows].tolist(), strict=True):
-            if w or m > 0.15:
-                ranked.append(Ranked(seq, {"base": -6, "meaning": 6 * m, "words": 4 * w}, m, w))
-    return sorted(ranked, key=lambda found: -sum(found.signals.values()))[:limit]
+def rank(sources: Sources, query: Query, now: datetime, limit: int) -> list[Ranked]:
+    """The best of the allowed rows, best first, and the later of two equals. `now` is in the reader's time zone."""
+    found = measure(sources, query, now, limit)
+    few = _FEW / (_FEW + len(found.seq))
+    groups: dict[str, Any] = {}
+    for share, weights in ((1 - few, WEIGHTS.items()), (few, _AMONG_FEW)):
+        for name, weight in weights:
+            group = name.partition(".")[0]
+            groups[group] = groups.get(group, 0) + share * weight * found.signals[name]
+    totals = np.array(list(groups.values())).T
+    best = np.lexsort((-found.seq, -totals.sum(axis=1).round(4)))[:limit]
+    signals = [dict(zip(groups, row, strict=True)) for row in totals[best].tolist()]
+    seqs, meanings, words = (column[best].tolist() for column in (found.seq, found.meaning, found.words))
+    return list(map(Ranked, seqs, signals, meanings, words))
