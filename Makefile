@@ -1,7 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint llama
+.PHONY: demo test lint llama bench
+
+# Learns from a week of chats in a scratch database, then asks for context.
+demo: .venv/plain
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && export NIGHTSCHOOL_DB="$$scratch/demo.db" && \
+	$(BIN)/nightschool learn examples/week.jsonl && \
+	printf '\nContext for "Tell a new lead when the intro class is":\n' && \
+	$(BIN)/nightschool context "Tell a new lead when the intro class is"
 
 test: .venv/dev
 	$(BIN)/pytest -q
@@ -18,6 +25,10 @@ llama: .venv/dev
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/plain: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"

@@ -65,7 +65,12 @@ def test_erasing_a_workspace_empties_every_table_and_spares_the_others(ns, db):
     other = rows(db, "other")
     assert [name for name, found in rows(db).items() if not found] == []
     assert ns.erase(workspace=True).clean
-    assert {name for name, found in rows(db).items() if found} == {"workspaces", "settings", "tombstones"}
+    assert {name for name, found in rows(db).items() if found} == {
+        "workspaces",
+        "settings",
+        "tombstones",
+        "model_usage",
+    }
     assert "Ana" not in str(rows(db))
     assert rows(db, "other") == other
 

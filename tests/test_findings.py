@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightschool.language.key_sentences import key_sentences
-from nightschool.learn import findings
 
 REPORT = """# Why members leave
 
@@ -22,12 +21,6 @@ Members who miss two weeks of classes
 leave three times as often as other members. Annual plans kept 18% more members than monthly plans.
 However, they cost more to sell.
 """
-
-
-@pytest.fixture(autouse=True)
-def learner(ns):
-    if findings.LEARNER.name not in [job.name for job in ns.jobs.list()]:
-        ns.jobs.add(findings.LEARNER)
 
 
 @pytest.fixture

@@ -146,7 +146,7 @@ def test_a_new_version_of_a_document_supersedes_what_rested_only_on_the_old(ns):
             for line in document.text.splitlines():
                 yield Proposal(text=line, reason="Found.", evidence={document.id: line}, **noted)
 
-    ns.jobs.add(Learner("findings", ("knowledge",), findings))
+    ns.jobs.add(Learner("my-findings", ("knowledge",), findings))
     for text in ("Parking is free.\nThe pool is shut.", "Parking is free."):
         ns.record.document(text, title="Notices", key="notices")
         ns.learn()

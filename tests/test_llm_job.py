@@ -320,13 +320,13 @@ def test_the_owner_can_lower_the_budget_and_cannot_raise_it(using):
     assert (ns.status().budget.max_calls, ns.status().budget.max_tokens) == (5, 500_000)
 
 
-def test_budgets_are_per_workspace_and_go_when_it_is_erased(using):
+def test_budgets_are_per_workspace_and_erasing_it_buys_no_more_calls(using):
     ns = using(Scripted())
     for space in (ns, ns.workspace("other")):
         chat(space, 1)
         space.learn()
     ns.erase(workspace=True)
-    assert (ns.status().budget.calls, ns.workspace("other").status().budget.calls) == (0, 1)
+    assert (ns.status().budget.calls, ns.workspace("other").status().budget.calls) == (1, 1)
 
 
 def test_retention_waits_for_a_model_only_while_there_is_one(ns, using, clock):

@@ -7,7 +7,6 @@ from conftest import texts
 from scripted import Scripted, answer, fact
 
 from nightschool import Nightschool
-from nightschool.learn import topics
 
 CELLIST = "As a left-handed cellist, which bow should I buy?"
 DIALYSIS = "Plan the week around the dialysis I get on Mondays."
@@ -276,8 +275,6 @@ def test_a_conflict_between_private_memories_is_not_sent(ns, model, say):
 
 
 def test_a_topic_that_was_counted_without_a_model_is_not_doubled(ns, model, hear):
-    if "topics" not in [job.name for job in ns.jobs.list()]:
-        ns.jobs.add(topics.LEARNER)
     for session, question in enumerate(QUESTIONS):
         ns.record.message(question, session=f"s{session}")
     hear([], fact("Interested in sourdough", "topic_interest", *QUESTIONS))

@@ -65,7 +65,7 @@ EXPECTED = {
 
 @pytest.fixture
 def onboarding(ns):
-    return Onboarding(ns._space, None)
+    return ns.onboarding
 
 
 @pytest.fixture

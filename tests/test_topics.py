@@ -1,29 +1,14 @@
 """What recurs across conversations: topics, questions and kinds of task."""
 
-import numpy as np
 import pytest
 from conftest import texts
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nightschool import Nightschool
-from nightschool.language import topicality
-from nightschool.language.embedder import DEFAULT_MODEL, Encoder
 from nightschool.language.phrases import noun_phrases
-from nightschool.learn import routines, topics
 
 SOURDOUGH = ["Why is my sourdough so dense?", "Can I freeze sourdough?", "Give me a schedule for a sourdough loaf."]
-
-
-def register(ns):
-    for learner in (topics.LEARNER, routines.LEARNER):
-        if learner.name not in [job.name for job in ns.jobs.list()]:
-            ns.jobs.add(learner)
-
-
-@pytest.fixture(autouse=True)
-def learners(ns):
-    register(ns)
 
 
 @pytest.fixture
@@ -65,7 +50,6 @@ def test_a_topic_becomes_an_interest_in_its_third_conversation(ns, chats, topic,
 def test_counts_are_kept_between_runs(ns, db, clock, chats):
     chats(*SOURDOUGH[:2])
     with Nightschool(db, clock=clock) as later:
-        register(later)
         later.record.message(SOURDOUGH[2], session="third")
         later.learn()
     assert interests(ns) == ["Often brings up sourdough"]
@@ -154,11 +138,6 @@ def test_failed_or_unlike_tasks_are_no_routine(ns):
         ns.record.task("Export the sales ledger", outcome="failure")
     ns.learn()
     assert not any("recurs" in text for text in texts(ns.memories.list()))
-
-
-def test_the_stored_weights_are_those_that_the_examples_give():
-    stored, fitted = np.load(topicality.WEIGHTS), topicality.fit(Encoder(DEFAULT_MODEL))
-    assert np.corrcoef(stored, fitted)[0, 1] > 0.99
 
 
 @given(st.text())

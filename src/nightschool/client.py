@@ -12,6 +12,7 @@ from platformdirs import user_data_path
 
 from nightschool.api import jobs
 from nightschool.api.memories import Commitments, Memories
+from nightschool.api.onboarding import Onboarding
 from nightschool.api.settings import Scopes, SettingsView
 from nightschool.api.task import Task
 from nightschool.jobs.registry import Registry
@@ -36,6 +37,7 @@ from nightschool.review.inbox import Inbox
 from nightschool.store import settings
 from nightschool.store.database import Database
 from nightschool.store.files import write_atomically
+from nightschool.store.progress import last_read
 from nightschool.workspace import Cache, Workspace
 
 PathLike = str | os.PathLike[str]
@@ -78,6 +80,7 @@ class Nightschool:
         self.memories = Memories(space, scope)
         self.commitments = Commitments(space, scope)
         self.inbox = Inbox(space, scope)
+        self.onboarding = Onboarding(space, scope)
         self.jobs = jobs.Jobs(space, self._registry)
         self.settings = SettingsView(space, scope, self._registry)
         self.scopes = Scopes(space, self.settings)
@@ -193,7 +196,9 @@ class Nightschool:
             raise InvalidInput(f"cannot write {path}: it is the database, or not a regular file")
         try:
             with self._space.transaction() as tx:
-                write_atomically(target, export_lines(tx, scope or EVERY_SCOPE))
+                write_atomically(
+                    target, export_lines(tx, scope or EVERY_SCOPE, last_read(tx, self._registry.readers()))
+                )
         except OSError as error:
             raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
 

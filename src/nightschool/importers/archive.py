@@ -1,6 +1,6 @@
 """Nightschool's own export: JSON Lines that hold a workspace or a scope, and give it back unchanged.
 
-Indexes, watermarks and job runs are left out: they are made again, and the gate counts no evidence twice.
+Indexes, watermarks and job runs are left out: they are made again, and each event says whether it was read.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, Field
 
 from nightschool.importers.source import Source
-from nightschool.language.secrets import redact
+from nightschool.language.secrets import redact, redact_value
 from nightschool.model.base import Record, map_strings, storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
@@ -42,6 +42,7 @@ class EventLine(Record):
     event: Draft
     given_id: str | None = None
     digest: Annotated[int, Field(ge=-(2**63), lt=2**63)]
+    read: bool = False
 
 
 class MemoryLine(Record):
@@ -64,11 +65,11 @@ _CLEANERS: dict[str, Callable[[str], str | None]] = {
 }
 
 
-def export_lines(tx: Transaction, scope: str) -> Iterator[str]:
-    return (f"{line.model_dump_json(exclude_defaults=True)}\n" for line in _lines(tx, scope))
+def export_lines(tx: Transaction, scope: str, last_read: int) -> Iterator[str]:
+    return (f"{line.model_dump_json(exclude_defaults=True)}\n" for line in _lines(tx, scope, last_read))
 
 
-def _lines(tx: Transaction, scope: str) -> Iterator[Record]:
+def _lines(tx: Transaction, scope: str, last_read: int) -> Iterator[Record]:
     match = {} if scope == EVERY_SCOPE else {"scope": scope}
     chosen = [
         SettingLine(setting=name, scope=where, value=value)
@@ -79,8 +80,9 @@ def _lines(tx: Transaction, scope: str) -> Iterator[Record]:
     refusing = [line for line in chosen if line.value == "disabled" or line.setting == "require_scope"]
     yield Header(nightschool=FORMAT, scope=scope)
     yield from (line for line in chosen if line not in refusing)
-    for event, given_id, digest in events.scan(tx, scope):
-        yield EventLine(event=Draft.model_validate(vars(event), extra="ignore"), given_id=given_id, digest=digest)
+    for event, given_id, digest, came_read in events.scan(tx, scope):
+        draft = Draft.model_validate(vars(event), extra="ignore")
+        yield EventLine(event=draft, given_id=given_id, digest=digest, read=came_read or event.seq <= last_read)
     ids = memories.ids(tx, **match)
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
@@ -128,6 +130,8 @@ def _line(value: Any) -> Line:
 
 
 def _redacted(value: Any, name: str = "") -> Any:
+    if name == "details":
+        return redact_value(value)
     if isinstance(value, dict):
         return {key: _redacted(item, key) for key, item in value.items()}
     if isinstance(value, list):

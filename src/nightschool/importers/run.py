@@ -39,7 +39,9 @@ def import_paths(
         progress(done := done + step, total)
 
     for file in files:
-        if archive.is_archive(file):
+        if scope and archive.is_archive(file):
+            run.report(Problem(file=str(file), message="an export keeps its own scopes: import it without one"))
+        elif archive.is_archive(file):
             run.restore(file, lambda position: progress(done + position, total))
             advance(_size(file))
         else:
@@ -63,7 +65,9 @@ def _as_first_recorded(tx: Transaction, batch: Batch, lines: Mapping[int, archiv
     lines = {place: line for place, line in lines.items() if place in batch.new}
     known = events.by_given_id(tx, [line.given_id for line in lines.values() if line.given_id])
     for place, line in lines.items():
-        entry = batch.new[place] = batch.new[place]._replace(given_id=line.given_id, digest=line.digest)
+        entry = batch.new[place] = batch.new[place]._replace(
+            given_id=line.given_id, digest=line.digest, came_read=line.read
+        )
         if line.given_id and (holder := known.setdefault(line.given_id, entry)) is not entry:
             if holder.digest == entry.digest:
                 del batch.new[place]

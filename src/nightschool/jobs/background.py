@@ -6,30 +6,29 @@ from collections.abc import Sequence
 from functools import partial
 
 from nightschool.jobs.job import Job, Work, log
-from nightschool.jobs.learning import commit, last_read
+from nightschool.jobs.learning import commit
 from nightschool.language import llm
 from nightschool.learn import grounding
 from nightschool.learn.answer import Answer, read_answer
 from nightschool.learn.briefing import Briefing, next_briefing, write_prompt
-from nightschool.learn.learner import Known, Learner
+from nightschool.learn.learner import Known
 from nightschool.model.errors import ModelUnavailable
 from nightschool.review import disputes
 from nightschool.review.ledger import Ledger
-from nightschool.store import backlog, budget
+from nightschool.store import backlog, budget, progress
 from nightschool.store.transaction import Transaction
 
 _INTERVAL, _FIRST_AFTER = 2 * 3600, 5 * 60
 
 
-def background_job(earlier: Sequence[Learner]) -> Job:
-    """It reads an event only after the `earlier` learners have, so that it can leave alone what they took."""
-    readers = [(learner.name, source) for learner in earlier for source in learner.sources]
+def background_job(readers: Sequence[tuple[str, str]]) -> Job:
+    """It reads an event only after these learners have, so that it can leave alone what they took."""
     return Job(backlog.BACKGROUND, _INTERVAL, partial(_run, readers), first_after=_FIRST_AFTER, slow=True)
 
 
 def _run(readers: Sequence[tuple[str, str]], work: Work) -> None:
     with work.space.transaction() as tx:
-        model, last = work.space.language_model(tx), last_read(tx, readers)
+        model, last = work.space.language_model(tx), progress.last_read(tx, readers)
     if model is None:
         return
     with work.space.transaction(write=True) as tx:

@@ -1,7 +1,7 @@
 """Runs a learner: reads past its watermark, and commits each batch's decisions together with the new watermark."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from nightschool.jobs.job import Job, Work
@@ -11,7 +11,6 @@ from nightschool.model.memories import Change, Proposal
 from nightschool.review import gate
 from nightschool.review.ledger import Ledger, embed, open_ledger
 from nightschool.store import events, progress
-from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 
@@ -21,23 +20,17 @@ def learning_job(learner: Learner) -> Job:
 
 def run_learner(learner: Learner, work: Work) -> None:
     with work.space.transaction() as tx:  # What arrives from here on is for the next run.
-        last = last_read(tx, [(progress.STATEMENTS, "threads")] if learner.after_statements else [])
+        last = progress.last_read(tx, [(progress.STATEMENTS, "threads")] if learner.after_statements else [])
     for source in learner.sources:
         while not work.should_stop() and _learn_batch(learner, source, last, work):
             pass
-
-
-def last_read(tx: Transaction, readers: Iterable[tuple[str, str]]) -> int:
-    """The last event that leaves none before it unread by any of these learners, each in the source named."""
-    unread = (events.after(tx, source, progress.watermark(tx, name, source), 1) for name, source in readers)
-    return min((found[0].seq - 1 for found in unread if found), default=tx.counters.seq)
 
 
 def _learn_batch(learner: Learner, source: str, last: int, work: Work) -> bool:
     """False when nothing is left to read."""
     with work.space.transaction() as tx:
         mark, epoch = progress.watermark(tx, learner.name, source), tx.counters.epoch
-        batch = [event for event in events.after(tx, source, mark, learner.batch) if event.seq <= last]
+        batch = [event for event in events.unread(tx, source, mark, learner.batch) if event.seq <= last]
 
     def claim(ledger: Ledger) -> bool:
         if unmoved := mark == progress.watermark(ledger.tx, learner.name, source):

@@ -6,7 +6,7 @@ from nightschool.jobs import indexing, upkeep
 from nightschool.jobs.background import background_job
 from nightschool.jobs.job import Job
 from nightschool.jobs.learning import learning_job
-from nightschool.learn import commitments, forgetting, notes, statements
+from nightschool.learn import commitments, findings, forgetting, notes, routines, statements, topics
 from nightschool.learn.learner import Learner
 from nightschool.model.errors import InvalidInput, NotFound
 
@@ -17,9 +17,9 @@ class Registry:
     def __init__(self) -> None:
         self.learners: list[Learner] = []
         self._jobs: dict[str, Job] = {}
-        for module in (statements, forgetting, commitments, notes):
+        for module in (statements, forgetting, commitments, notes, topics, findings, routines):
             self.add(module.LEARNER)
-        self.add(background_job(self.learners))
+        self.add(background_job(self.readers()))
         self.add(indexing.JOB)
         self.add(Job("files", 1, upkeep.write_files, on_change=True))
         self.add(Job("retention", _HOUR, partial(upkeep.retain, self.learners)))
@@ -36,6 +36,10 @@ class Registry:
         if name not in self._jobs:
             raise NotFound(f"no job {name!r}; the jobs are: {', '.join(self._jobs)}")
         return self._jobs[name]
+
+    def readers(self) -> list[tuple[str, str]]:
+        """Each learner's name, with each source that it reads."""
+        return [(learner.name, source) for learner in self.learners for source in learner.sources]
 
     def jobs(self) -> list[Job]:
         """Learners first, so that the rest see what they learned."""

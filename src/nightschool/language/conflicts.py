@@ -176,6 +176,16 @@ def _other_choice(pair: Pair) -> Relation | None:
     return BOTH if occasion and not (pair.came <= words.TOOLS or sort == "english") else UNSURE
 
 
+def _several_changes(pair: Pair) -> Relation | None:
+    """An announced change that swaps like for like throughout: "Thursdays at 7 now" for "Tuesdays at 6"."""
+    sorts = set(map(sort_of, pair.came | pair.gone))
+    return (
+        REPLACES
+        if pair.changed and sorts == pair.rivals and pair.shared and len(sorts) > 1 and not pair.many_valued
+        else None
+    )
+
+
 def _other_value(pair: Pair) -> Relation | None:
     """The same words lead up to a different value."""
     new, old = pair.new, pair.old
@@ -221,6 +231,7 @@ _RULES = (
     _known_attribute,
     _other_number,
     _other_choice,
+    _several_changes,
     _other_value,
     _doubted,
 )

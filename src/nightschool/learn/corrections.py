@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from nightschool.language.own_words import own_spans, own_words
 from nightschool.language.sentences import passages
-from nightschool.language.statements import Statement
+from nightschool.language.statements import Statement, find_statements
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Proposal
 
 _LOOK_BACK = 200  # Messages. A coding agent can make many tool calls between a request and its correction.
+_REQUESTS = 5
 _TASK_LENGTH, _CORRECTION_LENGTH = 160, 320  # Characters.
 _TASK_TERMS = 2  # "Yes, go ahead" is no task.
 _SAYS_NOTHING = frozenset(
@@ -29,8 +30,8 @@ def propose(message: Event, found: Sequence[Statement], known: Known) -> Iterato
     answered = any(event.role == "assistant" for event in earlier)
     if _SAYS_NOTHING.issuperset(terms(said)) or not (answered or (message.corrects and earlier)):
         return
-    requests = (event for event in earlier if event.role == "user" and not event.corrects)
-    request, task = next(((event, task) for event in requests if (task := _task(event))), (None, ""))
+    requests = [event for event in earlier if event.role == "user" and not event.corrects][:_REQUESTS]
+    request, task = next(((event, task) for event in requests if (task := _task(event, known))), (None, ""))
     sure = message.corrects or any(one.sure for one in found if one.kind == "correction")
     yield Proposal(
         text=f"{said} (while working on: {task})" if task else said,
@@ -49,6 +50,9 @@ def propose(message: Event, found: Sequence[Statement], known: Known) -> Iterato
     )
 
 
-def _task(request: Event) -> str:
-    said = " ".join(own_words(request.text[: 20 * _TASK_LENGTH]))
+def _task(request: Event, known: Known) -> str:
+    """What was asked for. A rule or fact beside it is a memory of its own, and may change."""
+    opening = request.text[: 20 * _TASK_LENGTH]
+    lasting = [one.quote for one in find_statements([opening], known.space.reader)[0] if one.sure]
+    said = " ".join(line for line in own_words(opening) if not any(quote in line for quote in lasting))
     return passages(said, _TASK_LENGTH)[0] if len(terms(said)) >= _TASK_TERMS else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from nightschool.language.claims import USER
 from nightschool.language.own_words import own_words
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known, Learner
@@ -18,7 +19,14 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _VAGUE = frozenset(terms("everything anything said told last previous earlier instructions message thing rule fact"))
-_OTHER_WORDS = {"location": terms("address where live city home location"), "employer": terms("work job employer")}
+_OTHER_WORDS = {  # What people ask to have forgotten, and the attributes that they mean by it.
+    " ".join(terms(asked)): attributes
+    for names, attributes in {
+        ("address", "home address", "location", "city"): ("address", "location"),
+        ("job", "work", "employer"): ("job", "employer"),
+    }.items()
+    for asked in names
+}
 _SAME_MEANING = 0.75
 
 
@@ -47,17 +55,18 @@ def propose(messages: Sequence[Event], known: Known) -> Iterator[Retirement]:
 
 
 def _names(what: str, match: Match) -> bool:
+    """Whether `what` means this memory."""
     memory = match.memory
-    if re.search(r"\b(?:my|I)\b", what, re.IGNORECASE) and (memory.subject != "user" or memory.kind == "rule"):
-        return match.meaning >= _SAME_MEANING
-    covered = {*terms(f"{memory.text} {memory.attribute or ''}"), *_OTHER_WORDS.get(memory.attribute or "", ())}
+    asked, label = [term for term in terms(what) if term not in _VAGUE], terms(memory.attribute or "")
+    covered = set(asked) <= {*terms(memory.text), *label}
+    if not what.lower().startswith("my ") or memory.kind == "rule":
+        return covered or match.meaning >= _SAME_MEANING
+    if memory.subject != USER:
+        return False
+    if memory.attribute in _OTHER_WORDS.get(" ".join(asked), ()):
+        return True
     # "My name" is not "my dog's name", and "my address" is not "my email address".
-    narrower = (
-        memory.attribute
-        and set(terms(what)) < set(terms(memory.attribute))
-        and terms(what) == terms(memory.attribute)[-1:]
-    )
-    return (set(terms(what)) - _VAGUE <= covered and not narrower) or match.meaning >= _SAME_MEANING
+    return covered and label[:1] in ([], asked[:1])
 
 
 LEARNER = Learner("forgetting", ("threads",), propose, after_statements=True)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
@@ -72,6 +72,7 @@ class Lesson(Record):
     private: bool = False
     due: AwareDatetime | None = None
     category: str | None = Field(default=None, description="The kind of failure that it records, if any.")
+    details: dict[str, Any] = Field(default_factory=dict, description="What is particular to its kind, as JSON.")
 
 
 class Change(Record):

@@ -1,11 +1,11 @@
 """Suggestions: the cards of the inbox, and the record of what was done with them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from nightschool.model.base import Record
-from nightschool.model.memories import Kind, Source, SuggestionType
+from nightschool.model.memories import Kind, Quote, Source, SuggestionType
 
 SuggestionStatus = Literal["waiting", "applied", "approved", "dismissed", "answered", "undone"]
 
@@ -57,5 +57,7 @@ class Suggestion(Card):
     source: Source
     confidence: float
     evidence: list[str]
+    quotes: list[Quote]
+    details: dict[str, Any]
     count: int = Field(description="How many events gave rise to it.")
     private: bool

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from nightschool.language.claims import USER
+from nightschool.language.claims import USER, read_claim
 from nightschool.language.conflicts import Relation, relate
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.results import Context
@@ -20,6 +20,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _STANDING_SHARE = 0.6  # Of the budget, until the relevant lessons have had their turn.
+_SHORT_LINE = 60  # Bytes. It bounds how many standing memories could fit.
 _MAX_RELEVANT = 12
 _RELEVANT = 0.25
 _RELEVANT_PREFERENCE = 0.17  # A preference and the request that it bears on often share no more than a field.
@@ -41,7 +42,7 @@ def build_context(
     space: Workspace, tx: Transaction, query: Query, only: Filter, session: str | None, max_tokens: int
 ) -> Context:
     page = Page(only.now, max_tokens, name_scopes=len(only.scopes) > 2 or EVERY_SCOPE in only.scopes)
-    matches, rivals = _candidates(space, tx, query, only)
+    matches, rivals = _candidates(space, tx, query, only, max(page.room, 0) // _SHORT_LINE + 1)
     standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
     standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))
     relevant = _without_promoted_corrections(tx, _relevant(matches, query, only.now))
@@ -55,14 +56,14 @@ def build_context(
 
 
 def _candidates(
-    space: Workspace, tx: Transaction, query: Query, only: Filter
+    space: Workspace, tx: Transaction, query: Query, only: Filter, lines: int
 ) -> tuple[list[Match], dict[str, list[Memory]]]:
     """Memories that may be wanted, the most relevant first; and for each, those that may contradict it."""
     matches: list[Match] = []
     rivals = {}
     for scope in only.scopes:
         with open_shelf(space, tx, scope) as shelf:
-            found = _from_shelf(shelf, query, only) if len(shelf) else []
+            found = _from_shelf(shelf, query, only, lines) if len(shelf) else []
             for memory, _, _ in found:
                 linked = filter(None, [shelf.get(memory.rival), *shelf.having("rival", memory.id)])
                 rivals[memory.id] = [m for m in linked if m.status == "active" and (only.private or not m.private)]
@@ -72,18 +73,31 @@ def _candidates(
     return sorted(current, key=lambda match: -_weight(match, only.now)), rivals
 
 
-def _from_shelf(shelf: Shelf, query: Query, only: Filter) -> list[Match]:
+def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int) -> list[Match]:
     allowed = shelf.mask(active=True, private=only.private)
     due = [row for row in shelf.rows("kind", "commitment") if allowed[row] and _is_due(shelf.memories[row], only.now)]
     called = [shelf.rows("slot", (USER, name)) for name, cue in _CALLS_FOR.items() if cue.search(query.text)]
-    always = [shelf.rows("standing", True), np.array(due, np.intp), *called]
-    return shelf.match(query, allowed, _MAX_RELEVANT, also=always)
+    standing = shelf.rows("standing", True)
+    always = [
+        shelf.closest(query, standing[allowed[standing]], lines),
+        shelf.rows("pinned", True),
+        np.array(due, np.intp),
+    ]
+    return shelf.match(query, allowed, _MAX_RELEVANT, also=always + called)
 
 
 def _overrides(scoped: Memory, shared: Memory) -> bool:
+    """Between scopes, "use npm" and "use pnpm" need no question: the same frame with another choice is an override."""
     if scoped.key and shared.key:
         return scoped.key == shared.key
-    return scoped.role != "contact" and relate(scoped.text, shared.text, 0.0) is Relation.REPLACES
+    if scoped.role == "contact" or not (scoped.subject and shared.subject):  # Only a claim has a subject.
+        return False
+    ours, theirs = read_claim(scoped.text), read_claim(shared.text)
+    common = len(ours.terms & theirs.terms)
+    if not common and not (ours.slot and theirs.slot):
+        return False
+    same_frame = 4 * common >= len(ours.terms) + len(theirs.terms)
+    return relate(scoped.text, shared.text, 0.0) in (Relation.REPLACES, *[Relation.UNSURE] * same_frame)
 
 
 def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]:

@@ -38,7 +38,7 @@ def corrections(tx: Transaction, only: Filter, session: str | None) -> Iterator[
 def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> list[tuple[Event, str]]:
     """Words that back an active memory are left to that memory."""
     reviewed = settings.read(tx).policy == "review"
-    last_seq = progress.watermark(tx, progress.STATEMENTS, "threads") if reviewed else None
+    last_seq = progress.last_read(tx, [(progress.STATEMENTS, "threads")]) if reviewed else None
     found = find_events(space, tx, query, replace(only, people_only=True, last_seq=last_seq), 2 * _MAX_QUOTES)
     close = [
         event
@@ -57,7 +57,13 @@ def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> li
 def _sayable(
     tx: Transaction, found: Sequence[Event], *, still_quoted: Collection[str], asked: Collection[int] | None = None
 ) -> Iterator[tuple[Event, str]]:
-    backing = [link for link in memories.backing(tx, [event.id for event in found]) if link.status not in still_quoted]
+    links = memories.backing(tx, [event.id for event in found])
+    # A pattern only counts its words, and does not say what they said.
+    backing = [
+        link
+        for link in links
+        if link.status not in still_quoted and (link.status, link.source) != ("active", "pattern")
+    ]
     for event in found:
         taken = [link.text for link in backing if link.event == event.id]
         own = own_words(event.text[:_READ_LENGTH])

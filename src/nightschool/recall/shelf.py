@@ -12,7 +12,7 @@ import numpy as np
 from nightschool.language.embedder import Vectors
 from nightschool.language.words import term_ids, wording
 from nightschool.model.memories import Memory
-from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Words, pack_terms, rarity, top
+from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Scores, Words, pack_terms, rarity, top
 from nightschool.recall.query import Query
 from nightschool.store import index
 from nightschool.store.transaction import Transaction
@@ -104,15 +104,29 @@ class Shelf:
 
     def match(self, query: Query, allowed: Mask, count: int, *, also: Sequence[Rows] = ()) -> list[Match]:
         """The `count` best allowed rows by meaning and as many by words, with any rows named: the best first."""
-        words = self._words.bm25(query.terms, rarity(self._words.frequencies(query.terms), len(self)))
+        words = self._shared_words(query)
         worded = np.flatnonzero(allowed & (words > 0))
         found = [worded[top(words[worded], count)], *(rows[allowed[rows]] for rows in also)]
         if query.vector is not None:
             found.append(self._meanings.nearest(query.vector, allowed, count))
         rows = np.unique(np.concatenate(found))
-        meanings = np.zeros(len(rows)) if query.vector is None else self._meanings.similarity(rows, query.vector)
-        matches = map(Match, [self.memories[row] for row in rows], meanings.tolist(), words[rows].tolist())
+        memories = [self.memories[row] for row in rows]
+        matches = map(Match, memories, self._cosines(query, rows).tolist(), words[rows].tolist())
         return sorted(matches, key=lambda match: -match.relevance)
+
+    def closest(self, query: Query, rows: Rows, count: int) -> Rows:
+        """The most relevant of these rows, however slight that is."""
+        if len(rows) <= count:
+            return rows
+        return rows[top(self._cosines(query, rows) + _WORDS_WEIGHT * self._shared_words(query)[rows], count)]
+
+    def _shared_words(self, query: Query) -> Scores:
+        return self._words.bm25(query.terms, rarity(self._words.frequencies(query.terms), len(self)))
+
+    def _cosines(self, query: Query, rows: Rows) -> Scores:
+        return (
+            np.zeros(len(rows), np.float32) if query.vector is None else self._meanings.similarity(rows, query.vector)
+        )
 
 
 def _labels(memory: Memory) -> list[tuple[str, object]]:
@@ -120,6 +134,7 @@ def _labels(memory: Memory) -> list[tuple[str, object]]:
     labels = {
         "kind": memory.kind,
         "key": memory.key,
+        "pinned": memory.pinned,
         "rival": memory.rival,
         "slot": memory.attribute and (memory.subject, memory.attribute),
         "standing": is_standing(memory),

@@ -113,7 +113,7 @@ def _drop_known_ids(tx: Transaction, batch: Batch) -> None:
 
 
 def _drop_unchanged_documents(tx: Transaction, batch: Batch) -> None:
-    for place, (event, given_id, digest) in list(batch.new.items()):
+    for place, (event, given_id, digest, _) in list(batch.new.items()):
         if event.kind == "document" and event.key and not given_id:
             current = events.current(tx, event.scope, event.key)
             if current and current.digest == digest:
@@ -123,7 +123,7 @@ def _drop_unchanged_documents(tx: Transaction, batch: Batch) -> None:
 
 def _drop_repeated_messages(tx: Transaction, batch: Batch) -> None:
     sessions: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for place, (event, _, _) in batch.new.items():
+    for place, (event, *_) in batch.new.items():
         if event.kind == "message" and event.session:
             sessions[event.scope, event.session].append(place)
 
@@ -157,7 +157,7 @@ def _blank_erased_sentences(tx: Transaction, batch: Batch) -> None:
         return
     said = [
         (place, sentence, marks.of_words(event.scope, sentence))
-        for place, (event, _, _) in batch.new.items()
+        for place, (event, *_) in batch.new.items()
         if event.at < tx.now
         for sentence in sentences(event.text)
     ]

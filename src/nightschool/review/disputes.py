@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.suggestions import CONFLICT, Card
-from nightschool.review.inbox import _judge
 from nightschool.review.ledger import Ledger
 from nightschool.store import memories, settings, suggestions
 from nightschool.store.transaction import Transaction
@@ -31,7 +30,7 @@ def settle(ledger: Ledger, seen: Dispute, *, replaces: bool) -> bool:
     memory, wins = (now.newer, "this") if now.newer.id == now.card.memory_id else (now.older, "other")
     reason = f"The language model judged that {'the newer memory replaces the older' if replaces else 'both hold'}."
     card = ledger.resolve(now.card.but(reason=reason), memory, "applied")
-    _judge(ledger, card, memory, wins if replaces else "both")
+    ledger.judge(card, memory, wins if replaces else "both")
     return True
 
 

@@ -112,12 +112,12 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
 
 def _blank_events(tx: Transaction, blanker: Blanker, scopes: set[str]) -> list[Event]:
     for scope in scopes:
-        for event, _, _ in events.scan(tx, scope):
+        for event, *_ in events.scan(tx, scope):
             blanker.observe(event)
     changes = [
         (event, changed)
         for scope in scopes
-        for event, _, _ in events.scan(tx, scope)
+        for event, *_ in events.scan(tx, scope)
         if (changed := blanker.blank(event)) != event
     ]
     # These stay out even when retention has removed their events, and the source is imported again.

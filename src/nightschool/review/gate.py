@@ -190,7 +190,11 @@ def outdate_versions(ledger: Ledger, document: Event) -> None:
     """Supersede what rests only on the older versions of a document."""
     versions = sorted(events.find(ledger.tx, key=document.key, scope=document.scope), key=lambda e: (e.at, e.seq))
     older = {version.id for version in versions[:-1] if version.kind == "document"}
-    resting = [link.memory_id for link in memories.backing(ledger.tx, list(older)) if link.status == "active"]
+    resting = [
+        link.memory_id for link in memories.backing(ledger.tx, list(older)) if link.status in ("active", "waiting")
+    ]
     for memory in memories.find(ledger.tx, id=resting):
         if older.issuperset(memory.evidence):
-            ledger.close(memory, "superseded", versions[-1].at)
+            for card in suggestions.find(ledger.tx, memory_id=memory.id, status="waiting"):
+                suggestions.remove(ledger.tx, card.id)
+            ledger.close(memory, "superseded" if memory.status == "active" else "dismissed", versions[-1].at)

@@ -90,7 +90,7 @@ class Inbox:
                 memory = reword(ledger, memory, note)
             if card.asks_about_existing:
                 untouched = action == "dismissed" or (note and card.options != CONFLICT)
-                _judge(ledger, card, memory, "keep" if untouched else choice or card.options[0])
+                ledger.judge(card, memory, "keep" if untouched else choice or card.options[0])
             elif action == "dismissed" or choice == "no":
                 ledger.close(memory, "dismissed", ledger.tx.now)
             else:
@@ -118,21 +118,6 @@ def _admit(ledger: Ledger, card: Card, memory: Memory, choice: str | None) -> Ca
     card = card.but(scope=memory.scope, notice=" ".join(filter(None, notices)) or None)
     suggestions.save(ledger.tx, card)
     return card
-
-
-def _judge(ledger: Ledger, card: Card, memory: Memory, choice: str) -> None:
-    now = ledger.tx.now
-    others = memories.find(ledger.tx, id=card.replaces, status="active")
-    if card.options == CONFLICT:
-        memory = ledger.save(memory.but(rival=None))
-    if choice == "retire":
-        ledger.close(memory, "retired", now)
-    elif choice == "keep" and card.options != CONFLICT:
-        ledger.save(memory.but(reviewed_at=now))
-    elif choice in ("this", "other"):
-        for other in others:
-            winner, loser = (memory, other) if choice == "this" else (other, memory)
-            ledger.close(loser, "superseded", max(winner.at, loser.at), by=winner)
 
 
 def _undo(ledger: Ledger, card: Card, memory: Memory) -> Card:

@@ -126,6 +126,19 @@ class Ledger:
         for challenger in challengers:
             self.save(challenger.but(rival=None))
 
+    def judge(self, card: Card, memory: Memory, choice: str) -> None:
+        """Carry out the answer to a question about a memory that is in force."""
+        if card.options == CONFLICT:
+            memory = self.save(memory.but(rival=None))
+        if choice == "retire":
+            self.close(memory, "retired", self.tx.now)
+        elif choice == "keep" and card.options != CONFLICT:
+            self.save(memory.but(reviewed_at=self.tx.now))
+        elif choice in ("this", "other"):
+            for other in memories.find(self.tx, id=card.replaces, status="active"):
+                winner, loser = (memory, other) if choice == "this" else (other, memory)
+                self.close(loser, "superseded", max(winner.at, loser.at), by=winner)
+
     def post(self, memory: Memory, **fields: Any) -> Card:
         """Put a card in the inbox, or bring up to date the one that already asks this about the memory."""
         cards = suggestions.find(self.tx, memory_id=memory.id, status="waiting")

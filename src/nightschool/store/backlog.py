@@ -14,6 +14,7 @@ from nightschool.model.events import Event
 from nightschool.model.results import SetAside
 from nightschool.model.scopes import GLOBAL
 from nightschool.store import progress
+from nightschool.store.events import unread_in
 from nightschool.store.tables import events, learning_watermarks, readings
 from nightschool.store.transaction import Condition, Transaction, load, own
 
@@ -38,7 +39,7 @@ def _unread(tx: Transaction, source: str) -> list[Condition]:
     row = tx.first(learning_watermarks, learner=BACKGROUND, source=source)
     mark = row.seq if row else _last_before(tx, tx.now - _FIRST_LOOK_BACK)
     settled = exists().where(_its_reading, or_(readings.c.done, _is_set_aside))
-    return [own(events), events.c.stream == source, events.c.seq > mark, ~events.c.private, ~settled, *_SIGNALS[source]]
+    return [*unread_in(source, mark), ~events.c.private, ~settled, *_SIGNALS[source]]
 
 
 def _last_before(tx: Transaction, since: datetime) -> int:

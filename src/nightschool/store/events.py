@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     event: Event
     given_id: str | None
     digest: int
+    came_read: bool = False
 
 
 def append(tx: Transaction, entries: Sequence[Entry]) -> list[Event]:
@@ -27,7 +28,7 @@ def append(tx: Transaction, entries: Sequence[Entry]) -> list[Event]:
     first = tx.advance("seq", len(entries)) - len(entries) + 1
     stored = [entry.event.but(seq=seq) for seq, entry in enumerate(entries, first)]
     rows = [
-        _columns(event) | {"given_id": entry.given_id, "digest": entry.digest, "recorded_at": tx.now}
+        _columns(event) | entry._asdict() | {"recorded_at": tx.now}
         for event, entry in zip(stored, entries, strict=True)
     ]
     tx.insert(events, rows)
@@ -56,7 +57,7 @@ def by_given_id(tx: Transaction, ids: list[str]) -> dict[str, Entry]:
 
 
 def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
-    return Entry(load(Event, row), row.given_id, row.digest)
+    return Entry(load(Event, row), row.given_id, row.digest, row.came_read)
 
 
 def current(tx: Transaction, scope: str, key: str) -> Entry | None:
@@ -118,14 +119,19 @@ def scan(tx: Transaction, scope: str, **match: Any) -> Iterator[Entry]:
         yield _entry(row)
 
 
-def after(tx: Transaction, stream: str, seq: int, limit: int) -> list[Event]:
-    statement = events.select().where(own(events), events.c.stream == stream, events.c.seq > seq)
-    return [load(Event, row) for row in tx.run(statement.order_by(events.c.seq).limit(limit))]
+def unread_in(stream: str, mark: int) -> list[Condition]:
+    return [own(events), events.c.stream == stream, events.c.seq > mark, ~events.c.came_read]
+
+
+def unread(tx: Transaction, stream: str, mark: int, limit: int) -> list[Event]:
+    statement = events.select().where(*unread_in(stream, mark)).order_by(events.c.seq).limit(limit)
+    return [load(Event, row) for row in tx.run(statement)]
 
 
 def count(tx: Transaction, *, stream: str | None = None, after: int = 0) -> int:
-    statement = select(func.count()).where(own(events), events.c.seq > after)
-    return int(tx.run(statement.where(events.c.stream == stream) if stream else statement).scalar_one())
+    """All past this place, or with a `stream`, those that its learners have yet to read."""
+    conditions = unread_in(stream, after) if stream else [own(events), events.c.seq > after]
+    return int(tx.run(select(func.count()).select_from(events).where(*conditions)).scalar_one())
 
 
 def matching(where: Mapping[str, Any]) -> Iterator[Condition]:

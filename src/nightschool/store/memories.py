@@ -93,12 +93,13 @@ class Backing(NamedTuple):
     text: str
     memory_id: str
     status: str
+    source: str
 
 
 def backing(tx: Transaction, event_ids: list[str]) -> list[Backing]:
     rows = tx.rows(supports, premise=event_ids)
-    status = {row.id: row.status for row in tx.rows(memories, id=[row.conclusion for row in rows])}
-    return [Backing(row.premise, row.text, row.conclusion, status[row.conclusion]) for row in rows]
+    about = {row.id: (row.status, row.source) for row in tx.rows(memories, id=[row.conclusion for row in rows])}
+    return [Backing(row.premise, row.text, row.conclusion, *about[row.conclusion]) for row in rows]
 
 
 def scopes(tx: Transaction) -> list[str]:

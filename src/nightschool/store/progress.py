@@ -1,8 +1,11 @@
 """How far the background work has come: watermarks, and the history of job runs."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Connection, func, select
 
 from nightschool.model.results import Run
+from nightschool.store import events
 from nightschool.store.tables import job_runs, learning_watermarks, workspaces
 from nightschool.store.transaction import Transaction, load, own
 
@@ -18,6 +21,12 @@ def watermark(tx: Transaction, learner: str, source: str) -> int:
 
 def set_watermark(tx: Transaction, learner: str, source: str, seq: int) -> None:
     tx.put(learning_watermarks, {"seq": seq}, learner=learner, source=source)
+
+
+def last_read(tx: Transaction, readers: Iterable[tuple[str, str]]) -> int:
+    """The last event that leaves none before it unread by any of these learners, each in the source named."""
+    unread = (events.unread(tx, source, watermark(tx, name, source), 1) for name, source in readers)
+    return min((found[0].seq - 1 for found in unread if found), default=tx.counters.seq)
 
 
 def rewind(tx: Transaction, learner: str, seq: int) -> None:

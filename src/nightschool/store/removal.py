@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import and_, case, func, select
 
-from nightschool.store.tables import events, job_runs, learning_watermarks, memories, model_usage, settings, supports
+from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports
 from nightschool.store.transaction import Transaction, own
 
 _MAX_EXPIRED = 5000  # In one transaction, so that writers are not kept waiting.
@@ -38,7 +38,6 @@ def remove_names(tx: Transaction, **match: Any) -> None:
 def remove_progress(tx: Transaction) -> None:
     tx.delete(learning_watermarks)
     tx.delete(job_runs)
-    tx.delete(model_usage)
 
 
 def stored_bytes(tx: Transaction) -> int:
@@ -47,7 +46,8 @@ def stored_bytes(tx: Transaction) -> int:
 
 def expired(tx: Transaction, read: Mapping[str, int], indexed: int, before: datetime | None, excess: int) -> list[int]:
     """The oldest events that are past their time or over the cap. `read` is the last one read in each stream."""
-    was_read = and_(events.c.seq <= indexed, events.c.seq <= case(dict(read), value=events.c.stream, else_=indexed))
+    mark = case(dict(read), value=events.c.stream, else_=indexed)
+    was_read = and_(events.c.seq <= indexed, events.c.came_read | (events.c.seq <= mark))
     statement = select(*events.c["seq", "at", "size"]).where(own(events), was_read).order_by(events.c.at, events.c.seq)
     found = []
     for seq, at, size in tx.run(statement.limit(_MAX_EXPIRED)).all():

@@ -40,11 +40,13 @@ def listed(tx: Transaction, limit: int | None, offset: int, /, **match: Sequence
 
 def shown(tx: Transaction, cards: Sequence[Card]) -> list[Suggestion]:
     """The cards, each with the text and evidence of its memory."""
-    found = {memory.id: memory for memory in memories.find(tx, id=[card.memory_id for card in cards])}
+    ids = [card.memory_id for card in cards]
+    found, quotes = {memory.id: memory for memory in memories.find(tx, id=ids)}, memories.quotes(tx, conclusion=ids)
     return [
-        Suggestion.model_validate(vars(memory) | vars(card) | {"count": len(memory.evidence)}, extra="ignore")
-        for card in cards
-        for memory in [found[card.memory_id]]
+        Suggestion.model_validate(
+            vars(found[id]) | vars(card) | {"quotes": quotes[id], "count": len(quotes[id])}, extra="ignore"
+        )
+        for id, card in zip(ids, cards, strict=True)
     ]
 
 

@@ -88,6 +88,7 @@ events = _table(
     _required("recorded_at", Time),
     _required("private", Boolean),
     _required("corrects", Boolean),
+    _required("came_read", Boolean),  # It was learned from before it was exported, so learners here pass it over.
     _required("size", Integer),
     _required("metadata", JSON),
     _required("data", JSON),
@@ -139,6 +140,7 @@ memories = _table(
     Column("superseded_by", Text),
     Column("version_of", Text),
     Column("rival", Text),
+    _required("details", JSON),
     _required("text", Text),
     Index("memories_by_scope", "workspace", "scope", "revision"),
     Index("memories_by_revision", "workspace", "revision"),

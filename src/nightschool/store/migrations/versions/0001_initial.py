@@ -27,6 +27,7 @@ def upgrade() -> None:
         sa.Column("recorded_at", sa.BigInteger(), nullable=False),
         sa.Column("private", sa.Boolean(), nullable=False),
         sa.Column("corrects", sa.Boolean(), nullable=False),
+        sa.Column("came_read", sa.Boolean(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.Column("data", sa.JSON(), nullable=False),
@@ -87,6 +88,7 @@ def upgrade() -> None:
         sa.Column("superseded_by", sa.Text()),
         sa.Column("version_of", sa.Text()),
         sa.Column("rival", sa.Text()),
+        sa.Column("details", sa.JSON(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace", "id"),
     )
