@@ -1,0 +1,5 @@
+"""`python -m nightschool`."""
+
+from nightschool.cli.app import app
+
+app(prog_name="nightschool")

@@ -1,0 +1,1 @@
+"""The `nightschool` command: a thin caller of `Nightschool`."""
