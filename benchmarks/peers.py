@@ -1,7 +1,10 @@
 """The peer that search is measured against, given the same embedding model."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
+
+os.environ.setdefault("LANCEDB_LOG", "error")  # It would log two deprecation notices for each hybrid search.
 
 import lancedb  # It reports to nobody unless its OpenTelemetry export is switched on.
 import pyarrow as pa

@@ -116,7 +116,7 @@ def measure(folder: Path, corpus: Corpus, count: int, queries: list[str]) -> lis
         alone("context, median (ms)", context, 2 * median),
         beside("bulk, until findable (s)", bulk, peer_bulk, 15),
         beside("one durable write (ms)", write, peer_write, 5),
-        beside("first search, new process (s)", start, peer_start),
+        beside("fresh process (s)", start, peer_start),
         alone("its peak memory (MB)", peak, 400),
     ]
 
