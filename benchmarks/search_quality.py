@@ -19,7 +19,8 @@ def ours(chat: dict[str, Any]) -> list[list[str]]:
 
 
 def lancedb(chat: dict[str, Any]) -> list[list[str]]:
-    texts = [message["text"] for message in chat["messages"]]
+    """It has no field for the speaker, so each text starts with their name, which it does better with."""
+    texts = [": ".join(filter(None, (message["speaker"], message["text"]))) for message in chat["messages"]]
     with TemporaryDirectory() as folder:
         peer = LanceDB(Path(folder))
         peer.load([message["id"] for message in chat["messages"]], texts, ENCODER.encode(texts))
