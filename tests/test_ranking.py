@@ -86,6 +86,13 @@ def test_the_speaker_who_is_named_comes_first(any_ns, query, first):
     assert found(ns, query)[0] == first
 
 
+def test_what_someone_said_comes_before_what_was_said_to_them(ns):
+    ns.record.message("I play the cello, Tom.", speaker="Ines", session="s1")
+    ns.record.message("I play the oboe, Ines.", speaker="Tom", session="s1")
+    ns.learn()
+    assert found(ns, "What does Ines play?")[0] == "I play the cello, Tom."
+
+
 def test_a_word_that_is_also_a_name_names_nobody(ns):
     ns.record.message("The essays are on my desk.", speaker="Mark")
     ns.record.message("I have to mark the essays.", speaker="Ines")

@@ -54,9 +54,13 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
+def term_id(term: str) -> int:
+    """A 32-bit number, which is all that the index keeps of a term."""
+    return crc32(term.encode())
+
+
 def term_ids(text: str) -> list[int]:
-    """The terms as 32-bit numbers, which is all that the index keeps of them."""
-    return [crc32(term.encode()) for term in terms(text)]
+    return list(map(term_id, terms(text)))
 
 
 def wording(text: str) -> str:

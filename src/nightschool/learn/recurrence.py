@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import timedelta
-from zlib import crc32
 
-import numpy as np
-
-from nightschool.language.words import terms
+from nightschool.language.words import term_id, terms
 from nightschool.learn.learner import Known
 from nightschool.model.events import Event
 from nightschool.model.memories import Memory
@@ -40,8 +37,7 @@ class Mentions:
     def _holding(self, term: str) -> list[int]:
         if term not in self._rows:
             history = self._history
-            [runs] = history.words._postings([crc32(term.encode())])
-            rows = np.concatenate([np.empty(0, np.uint64), *runs]).astype(np.uint32) >> 4
+            rows = history.words.holding(term_id(term))
             rows = rows[: rows.searchsorted(self._end)][-4 * _LATEST :]  # Replies hold the term too.
             own = (history.role.values[rows] == ROLES["user"]) & (history.at.values[rows] >= self._since)
             self._rows[term] = rows[own][-_LATEST:].tolist()

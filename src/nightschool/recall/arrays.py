@@ -84,6 +84,11 @@ class Words:
         """How many rows hold each term."""
         return np.array([sum(map(len, parts)) for parts in self._postings(terms)], np.float32)
 
+    def holding(self, term: int) -> Rows:
+        """The rows that hold the term, in order."""
+        postings = np.concatenate([np.empty(0, np.uint64), *self._postings([term])[0]])
+        return (postings.astype(np.uint32) >> 4).astype(np.intp)
+
     def bm25(self, terms: Sequence[int], weights: Scores) -> Scores:
         """A score for every row. A row of usual length that holds each term once scores the sum of the weights."""
         return self.match(terms, weights)[0]

@@ -1,7 +1,8 @@
 """The events of one scope as columns, with their words and vectors, and their order in each conversation."""
 
 import threading
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -112,6 +113,15 @@ class History:
         if other != row:
             older, newer = (other, row) if self.at.values[other] <= self.at.values[row] else (row, other)
             self.until.values[older], self._versions[key] = self.at.values[newer], newer
+
+
+def known_speakers(space: Workspace, scopes: tuple[str, ...]) -> Container[str]:
+    names = []
+    with space.transaction() as tx:
+        for scope in scopes:
+            with open_history(space, tx, scope) as history:
+                names.append(history.speakers)
+    return ChainMap(*names)
 
 
 @contextmanager

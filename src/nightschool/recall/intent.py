@@ -49,6 +49,11 @@ def read_intent(text: str, speakers: Container[str], now: datetime, latest: date
     )
 
 
+def in_first_person(text: str, speakers: Container[str]) -> str:
+    """People say "I" of themselves. With their name in it, a query embeds nearest to what others said to them."""
+    return _NAME.sub(lambda word: ("my" if word[2] else "I") if _is_speaker(word, speakers) else word[0], text)
+
+
 def first_name(speaker: str) -> str:
     """What a query would call this speaker, or nothing if that is a word like "the"."""
     name = fold(word[1]) if (word := _NAME.search(speaker)) else ""

@@ -10,24 +10,24 @@ from nightschool.recall.signals import Sources, measure
 
 # In log-odds. `training/fit_ranking.py` writes the numbers. A hit shows their totals, under the names before the dots.
 WEIGHTS = {
-    "base": -9.27,
-    "meaning.own": 1.53,  # The cosine.
-    "words.own": 0.52,  # BM25, times the log of the length: it is too kind to very short texts.
-    "words.all": 0.49,  # It holds every word of the query.
-    "conversation.question": 0.9,  # It replies to a question that has the query's words.
-    "conversation.nearby": 0.74,  # The share of those words within two turns,
-    "conversation.words": 1.31,  # and in the session.
-    "conversation.meaning": 2.65,  # The session's best cosine.
-    "speaker.asked_about": 1.38,
-    "speaker.on_topic": 0.79,  # The same, times its relevance.
-    "date.near": 1.63,  # To a day that the query names.
-    "date.around": 1.71,
-    "form.tells": 0.54,  # It is in the first person, or is a document.
-    "form.asks": -0.23,
-    "form.opens": 0.35,  # News comes at the start of a conversation.
-    "form.long": -0.66,  # A long message matches much by chance.
-    "form.answers": 1.1,  # It has a time for "when", a number for "how many", or a name for "where".
-    "form.habit": 2.41,  # It has an "always" or a liking, for a request for advice.
+    "base": -8.79,
+    "meaning.own": 0.86,  # The cosine.
+    "words.own": 0.46,  # BM25, times the log of the length: it is too kind to very short texts.
+    "words.all": 0.5,  # It holds every word of the query.
+    "conversation.question": 0.79,  # It replies to a question that has the query's words.
+    "conversation.nearby": 0.47,  # The share of those words within two turns,
+    "conversation.words": 1.0,  # and in the session.
+    "conversation.meaning": 3.14,  # The session's best cosine.
+    "speaker.asked_about": 0.81,
+    "speaker.on_topic": 1.25,  # The same, times its relevance.
+    "date.near": 1.67,  # To a day that the query names.
+    "date.around": 1.75,
+    "form.tells": 0.5,  # It is in the first person, or is a document.
+    "form.asks": -0.25,
+    "form.opens": 0.3,  # News comes at the start of a conversation.
+    "form.long": -0.62,  # A long message matches much by chance.
+    "form.answers": 1.08,  # It has a time for "when", a number for "how many", or a name for "where".
+    "form.habit": 2.35,  # It has an "always" or a liking, for a request for advice.
 }
 
 # Those weights choose among the many matches of a long history, where who said a thing counts for much. Among a few,
