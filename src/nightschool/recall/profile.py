@@ -4,10 +4,11 @@ from nightschool.language.claims import USER
 from nightschool.language.sentences import passages
 from nightschool.language.words import fold
 from nightschool.model.events import Event
+from nightschool.model.feedback import Remark
 from nightschool.model.memories import Memory
 from nightschool.model.results import ContextItem, Profile
 from nightschool.model.scopes import EVERY_SCOPE
-from nightschool.store import events, memories, settings
+from nightschool.store import events, feedback, memories, settings
 from nightschool.store.transaction import Transaction
 
 _LAYERS = {
@@ -20,7 +21,7 @@ _LAYERS = {
     "style": "preferences",
     "commitment": "commitments",
 }
-_RECENT = 10  # Tasks, and as many sessions.
+_RECENT = 10  # Tasks, and as many sessions and complaints.
 _TITLE_LENGTH = 120
 
 
@@ -40,6 +41,7 @@ def build_profile(tx: Transaction, scopes: tuple[str, ...]) -> Profile:
     for scope in scopes:
         history += [_entry(event, "session") for event in events.recent_sessions(tx, scope, _RECENT)]
         history += [_entry(event, "task") for event in events.completed_tasks(tx, scope, _RECENT)]
+        history += map(_complaint, feedback.complaints(tx, [scope], _RECENT, private=True))
     return Profile(**layers, history=sorted(history, key=lambda entry: entry.at, reverse=True))
 
 
@@ -48,7 +50,15 @@ def _forms(name: str) -> list[str]:
 
 
 def _entry(event: Event, kind: str) -> ContextItem:
-    text = str(event.data.get("title") or event.text)[: 2 * _TITLE_LENGTH]
-    return ContextItem(
-        id=event.id, kind=kind, text="".join(passages(text, _TITLE_LENGTH)[:1]), scope=event.scope, at=event.at
-    )
+    text = _title(str(event.data.get("title") or event.text))
+    return ContextItem(id=event.id, kind=kind, text=text, scope=event.scope, at=event.at)
+
+
+def _complaint(remark: Remark) -> ContextItem:
+    why = f" ({_title(remark.reason)})" if remark.reason.strip() else ""
+    text = f"{remark.verdict.capitalize()}: {_title(remark.decision)}{why}"
+    return ContextItem(id=remark.id, kind="feedback", text=text, scope=remark.scope, at=remark.at)
+
+
+def _title(text: str) -> str:
+    return "".join(passages(text[: 2 * _TITLE_LENGTH], _TITLE_LENGTH)[:1])

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Draft, Event, Role
+from nightschool.model.feedback import read_verdict
 from nightschool.model.listing import one_of
 from nightschool.record.cleaning import clean, clean_name
 from nightschool.record.log import record
@@ -77,8 +78,11 @@ class Recorder:
         return self._one(self._draft("edit", sent, place, data={"draft": draft}))
 
     def feedback(self, decision: str, *, verdict: str, reason: str | None = None, **place: Unpack[Place]) -> Event:
-        """What the user made of something that the agent did: `approved`, `rejected`, `edited`, `up` or `down`."""
-        return self._one(self._draft("feedback", decision, place, data={"verdict": verdict, "reason": reason}))
+        """What the user made of something that the agent did: `approved` (or `up`), `rejected` (`down`), `edited`."""
+        if not isinstance(reason, str | None):
+            raise InvalidInput("reason is a string")
+        data = {"verdict": read_verdict(verdict), "reason": reason}
+        return self._one(self._draft("feedback", decision, place, data=data))
 
     def document(
         self,
