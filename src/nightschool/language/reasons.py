@@ -104,9 +104,9 @@ _OF_WORDING = frozenset(
     terms(
         "reply answer response email mail message text draft explanation summary note post report tone wording writing "
         "language style voice paragraph sentence intro opening output version update letter copy description read feel "
-        "felt bit lack insufficient overly excessive unnecessary unnecessarily needlessly skip drop cut spare fewer pls "
-        "honestly slightly tad level amount light nope ugh doesnt isnt wasnt rather use sounding nearly"
-        " commit comment"
+        "felt bit lack insufficient overly excessive unnecessary unnecessarily needlessly skip drop cut spare fewer "
+        "honestly slightly tad level amount light nope ugh doesnt isnt wasnt rather use sounding nearly pls "
+        "commit comment"
     )
 )
 _OF_TIME = re.compile(r"\b(?:book|schedul|reschedul|timeout|\d+.?(?:min|hour|day|week|month|sec))", re.I)
