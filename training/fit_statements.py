@@ -1,25 +1,30 @@
 """Fits the statement classifier on the examples in `statements/`, and prints its cross-validated figures."""
 
 import random
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
 
-from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, features
+from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, classify, features, screen
 from nightschool.language.clauses import clauses
-from nightschool.language.embedder import DEFAULT_MODEL, Encoder
+from nightschool.language.embedder import DEFAULT_MODEL, Encoder, Vectors
 
 SEED = 0
 FOLDS = 5
 INVERSE_PENALTY = 8
 MEANING_SCALE = 0.6  # The sentence vector's weight beside the words, which sets how hard each is penalised.
+NETWORK_SCALE = 4  # A unit vector's parts are too small for the network to learn from in a few passes.
+LINEAR_SHARE, NETWORK_SHARE = 0.7, 0.3  # Of the log odds. The network is worse alone, but errs elsewhere.
 ROLE_PLAY_SHARE = 0.04
-STEP = 1 / 32  # Weights are rounded to this, which lets the file compress.
+STEP = 1 / 64  # Weights are rounded to this, which lets the file compress.
 
 
 class Row(NamedTuple):
@@ -70,31 +75,39 @@ def report(name: str, chances: np.ndarray, labels: np.ndarray, thresholds: list[
         print(f"{threshold:5.2f}", *(f"{share:10.3f}" for share in shares))
 
 
-def main() -> None:
-    table = list(rows(examples()))
-    labels, groups = np.array([row.label for row in table]), [row.example for row in table]
-    texts, places = np.unique([row.text for row in table], return_inverse=True)
-    words = matrix(table)
-    both = sparse.hstack([words, MEANING_SCALE * Encoder(DEFAULT_MODEL).encode(texts.tolist())[places]], format="csr")
-    screen, full = (LogisticRegression(C=INVERSE_PENALTY, max_iter=500) for _ in range(2))
+def fit(table: list[Row], vectors: Vectors) -> dict[str, Vectors]:
+    words, labels = matrix(table), np.array([row.label for row in table])
+    screening, linear = (LogisticRegression(C=INVERSE_PENALTY, max_iter=500) for _ in range(2))
+    screening.fit(words, labels > 0)
+    linear.fit(sparse.hstack([words, MEANING_SCALE * vectors], format="csr"), labels)
+    network = MLPClassifier([128], alpha=0.1, max_iter=15, random_state=SEED).fit(NETWORK_SCALE * vectors, labels)
+    weights = {
+        "screen": screening.coef_.T,
+        "screen_bias": screening.intercept_,
+        "words": LINEAR_SHARE * linear.coef_.T[:BUCKETS],
+        "meaning": LINEAR_SHARE * MEANING_SCALE * linear.coef_.T[BUCKETS:],
+        "hidden": NETWORK_SCALE * network.coefs_[0],
+        "hidden_bias": network.intercepts_[0],
+        "output": NETWORK_SHARE * network.coefs_[1],
+        "bias": LINEAR_SHARE * linear.intercept_ + NETWORK_SHARE * network.intercepts_[1],
+    }
+    return {name: (np.round(array / STEP) * STEP).astype(np.float16) for name, array in weights.items()}
 
-    folds = {"cv": GroupKFold(FOLDS, shuffle=True, random_state=SEED), "groups": groups, "method": "predict_proba"}
-    screened = cross_val_predict(screen, words, labels > 0, **folds)[:, 1]
-    judged = 1 - cross_val_predict(full, both, labels, **folds)[:, 0]
+
+def main() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # The network is stopped early, before it overfits.
+    table = list(rows(examples()))
+    texts, places = np.unique([row.text for row in table], return_inverse=True)
+    labels, vectors = np.array([row.label for row in table]), Encoder(DEFAULT_MODEL).encode(texts.tolist())[places]
+    screened, judged = np.zeros((2, len(table)))
+    folds = GroupKFold(FOLDS, shuffle=True, random_state=SEED)
+    for seen, unseen in folds.split(table, groups=[row.example for row in table]):
+        weights, described = fit([table[at] for at in seen], vectors[seen]), [table[at].features for at in unseen]
+        screened[unseen] = screen(described, weights)
+        judged[unseen] = 1 - classify(described, vectors[unseen], weights)[:, 0]
     report("Words alone", screened, labels, [0.02, 0.05, 0.1, 0.15, 0.2])
     report("Words and meaning", judged, labels, [0.35, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9])
-
-    screen.fit(words, labels > 0)
-    full.fit(both, labels)
-    weights = {
-        "screen": screen.coef_.T,
-        "screen_bias": screen.intercept_,
-        "words": full.coef_.T[:BUCKETS],
-        "meaning": MEANING_SCALE * full.coef_.T[BUCKETS:],
-        "bias": full.intercept_,
-    }
-    rounded = {name: (np.round(array / STEP) * STEP).astype(np.float16) for name, array in weights.items()}
-    np.savez_compressed(WEIGHTS, **rounded)
+    np.savez_compressed(WEIGHTS, **fit(table, vectors))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The features and the two small linear models that say what kind of statement a clause is, if any."""
+"""The features and the two small models that say what kind of statement a clause is, if any."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,7 @@ from nightschool.language.embedder import Vectors
 from nightschool.language.words import STOP_WORDS
 
 Features = dict[int, float]
+Weights = Mapping[str, Vectors]
 
 LABELS = ("none", "fact", "preference", "rule", "goal", "commitment", "correction")
 BUCKETS = 1 << 15
@@ -64,16 +65,16 @@ def _bucket(name: str) -> int:
     return crc32(name.encode()) % BUCKETS
 
 
-def screen(rows: Sequence[Features]) -> Vectors:
+def screen(rows: Sequence[Features], weights: Weights) -> Vectors:
     """The probability that each clause is a statement, from its words alone."""
-    weights = _weights()
     return np.asarray(1 / (1 + np.exp(-_weighed(rows, weights["screen"])[:, 0] - weights["screen_bias"])))
 
 
-def classify(rows: Sequence[Features], vectors: Vectors) -> Vectors:
+def classify(rows: Sequence[Features], vectors: Vectors, weights: Weights) -> Vectors:
     """The probability of each label, from the words and the meaning."""
-    weights = _weights()
-    odds = np.exp(_weighed(rows, weights["words"]) + vectors @ weights["meaning"] + weights["bias"])
+    hidden = np.maximum(vectors @ weights["hidden"] + weights["hidden_bias"], 0)
+    meaning = vectors @ weights["meaning"] + hidden @ weights["output"]
+    odds = np.exp(_weighed(rows, weights["words"]) + meaning + weights["bias"])
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
@@ -83,6 +84,6 @@ def _weighed(rows: Sequence[Features], table: Vectors) -> Vectors:
 
 
 @cache
-def _weights() -> Mapping[str, Vectors]:
+def shipped_weights() -> Weights:
     with np.load(WEIGHTS) as stored:
         return {name: stored[name].astype(np.float32) for name in stored.files}

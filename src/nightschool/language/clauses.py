@@ -34,7 +34,7 @@ _SUBJECT = rf"""(?:i|we)(?:['’]\w+|\ \w+) | im\b | my\ name['’]s
 _REQUEST = r"""(?:(?:please|pls)\ )?(?: (?:can|could|would|will|do|are)\ (?:you|u) | (?:should|can|do)\ i | what['’]?s
     | (?:what|which|how|where|why|any)\b(?=.*\?) | (?:what|which|how|where)\ (?:should|can|do|would|are|is|about)
     | (?:suggest|recommend|give|find|help|tell|show|write|draft|plan|explain|book)\ (?:me|an?|some|the|how|what)
-    | is\ (?:there|it) )\b"""
+    | is\ (?:there|it) | (?:you|u|yourself)(?=\ ?\?) )\b"""
 _JOINT = re.compile(
     rf"""(?:(?:\ ?,)?\ (?:so|and|but),?|\ ?[,;:]|\ [-—–])\ (?P<request>(?={_REQUEST}))
     | (?:(?:\ ?,)?\ and|\ ?[,;])\ (?={_SUBJECT})

@@ -3,6 +3,7 @@
 import re
 
 from nightschool.language.pasted import mask_quotations
+from nightschool.language.words import STOP_WORDS
 
 _TOKEN = re.compile(r"[^\W_]+|_+|[?:=(/]")
 _LIKE = r"prefer\w*|(?:dis)?likes?|loves?|hates?|enjoys?|adore"
@@ -15,7 +16,8 @@ _CUES = {
     "once": "this (?:once|time|one|morning)|for (?:now|this|today)|right now|today|tonight|at the moment|here",
     "unreal": "^(?:(?:lets|please|now|i want you to) )?(?:imagine|pretend|suppose|assume|hypothetically|role ?play"
     "|act (?:as|like)|say (?:i|we|you))|^lets play|^(?:you are|youre) (?:now )?an? (?!kind|good|great|nice|real|true)"
-    r"\w+ \w+|fictional|made up|make up an?|first person|lyrics|monologue|riddle|my character|this (?:song|story)",
+    r"\w+ \w+|fictional|made up|make up an?|first person|lyrics|monologue|riddle|my character|this (?:song|story)"
+    r"|^(?:you play|your name is)|improv|case study|^write (?:\w+ ){1,3}(?:story|scene|dialogue|sequel)",
     "question": "^(?:what|whats|which|how|why|who|where|(?:can|could|would|should|do|does|is|are) (?:you|u|i|it|there))"
     "|how (?:can|do|would|should) (?:you|i|we)",
     "task": "^(?:please |(?:can|could) you )?(?:write|create|generate|make|give|list|explain|describe|implement|build"
@@ -23,6 +25,7 @@ _CUES = {
     "|(?:i|we) (?:also |just |only )?(?:need|want|would like))",
     "specifies": "should|must|shall|given|following|input|output|returns?|function|code|script|program",
     "tentative": "considering|wondering|thinking|trying to|i think|might|maybe|probably|hope|wish|not sure|if i|would",
+    "hedge": r"^(?:maybe|perhaps)|(?:i|we) (?:might|may)|considering|thinking (?:of|about)",
     "next step": "^(?:ill|i will|lets|well|im going to|im gonna)",
     "feeling": "feel(?:s|ing)?|felt|glad|happy|proud|excited|grateful|tired|amazing|awesome|great|cool|nice|fun|lovely",
     "taste": f"{_LIKE}|avoid|avers\\w+|favou?rite|fan|(?:cant|cannot) stand|refuse|rather|into|hobby|passion",
@@ -38,6 +41,12 @@ _CUES = {
     "speaker": "^(?:i|im|ive|my)",
     "own": "i|im|ive|my|mine|we|weve|our",
     "person": "^(?:he|hes|she|shes|his|her)",
+    "named": rf"^(?!(?:{'|'.join(sorted(STOP_WORDS))}|its|thats|theres|heres|whats|lets|im|ive)\b)(?:\w+ ){{1,3}}"
+    r"(?:is|are|had|cant|cannot|doesnt|(?!this|\w+ss\b)\w{2,}s) ",
+    "passing": r"(?:is|are|am|im) (?:\w+ )?(?:late|early|here|home|out|back|down|asleep|busy|ready|at the|\w+ing)"
+    r"|^(?:i|we) just|yesterday|earlier|last (?:night|weekend)|the other day|lately|rn",
+    "musing": r"important|matters?|means?|joy|journey|support|inspir\w+|special|moments?|such|so much|it(?:s| was)",
+    "ailment": r"knees?|shoulders?|hips?|ankles?|wrists?|elbows?|neck|bad back|injur\w+|surgery|torn|tore|pain|\w+itis",
     "listener": "you|your|youre|youll",
     "agent did": r"you (?:just |still )?(?:\w+ed|didnt|forgot|put|got|sent|made|took|left|wrote|gave|kept)|youve",
     "fault": "wrong|incorrect|mistaken?|missing|meant|supposed|i (?:asked|said|told)|not|isnt|doesnt|instead",

@@ -6,31 +6,35 @@ _I = r"(?:i|we)(?: (?:also|still|now|really|just|absolutely|strongly|usually|gen
 _I_AM = r"(?:i'?m|i am|we'?re|we are)(?: (?:also|still|now|originally|currently|very|\w+ly))?"
 _NOT = r"(?:do ?n[o']?t|no longer|never|can'?t|cannot|won'?t)"
 _TASTE = rf"(?:prefer|like|love|enjoy|dislike|hate|detest|avoid|refuse to|{_NOT} (?:stand|like|enjoy))"
-_SOMEONE = r"(?:(?-i:(?!It|This|That|There|Here|What|Who|Today|Now)[A-Z][\w.]+(?: [A-Z]\w+)?)|s?he|my (?:\w+ )?\w+)"
+_NAME = r"(?-i:(?!(?:It|This|That|There|Here|What|Who|Today|Now|The|You|\w+thing)\b)[A-Z][\w.-]+(?: [A-Z][\w'-]+)?)"
+_SOMEONE = rf"(?:{_NAME}(?:'s (?:\w+ )?\w+)?|s?he|my (?:\w+ )?\w+)"
 _POINTER = r"it|this|that|these|those|them|you|your|how|what|when|the (?:way|idea|sound|first|second|third|last)"
 _THING = rf"(?!(?:{_POINTER}|the \w+ one)\b)\w"
 _KIN = r"(?:kid|child|children|son|daughter|brother|sister|sibling|twin|dog|cat|pet|wife|husband|partner)s?\b"
 _REPLIES = r"(?:your |all |my |our |the )?(?:\w+ )?(?:replies|answers|responses|messages|emails|summaries|explanations)"
 
 _FORMS = {
-    "name": r"(?:my|our) (?:[\w']+ ){0,2}(?:name(?: is|'s)|is (?:named|called)) \w",
-    "address": r"(?:please |just |you can )?call me (?-i:[A-Z])\w+\W*$",
+    "name": rf"(?:my|our|{_NAME}'s) (?:[\w']+ ){{0,2}}(?:name(?: is|'s)|is (?:named|called)) \w",
+    "address": r"(?:(?:please |just |you can )?call me|i'?m|i am)(?: (?-i:[A-Z][a-z]+)){1,2}\W*$",
     "place": rf"{_I} (?:lived? (?!for)\w+|grew up|moved (?:back )?to|(?:was|were) (?:born|raised))\b"
     rf"|{_I_AM} (?:from|based|living) ",
     "work": rf"{_I} (?:work|worked|teach|study|volunteer|own|speak|play|collect|drive|used to) (?!on |out )\w",
     "role": rf"{_I_AM} an? (?!bit|little|lot|tad)\w|{_I_AM} \d\d?(?: years?\b|\W*$)",
-    "household": rf"{_I}(?: have|'ve got| got) (?:\w+ ){{1,2}}{_KIN}",
+    "household": rf"{_I}(?: have|'ve got| got| adopted) (?:\w+ ){{1,2}}{_KIN}",
     "relative": rf"my (?:mum|mom|mother|dad|father|parents|{_KIN}) (?:is|are|was|were) (?:an? |both |\d)",
     "relation": rf"{_SOMEONE} is (?:my|our) (?!question|problem|code|error|attempt|guess)(?:\w+ ?){{1,3}}\W*$",
-    "about someone": rf"{_SOMEONE} (?:speaks|prefers|lives (?:in|at|with)|works (?:at|as|for|in)) ",
+    "about someone": rf"{_SOMEONE} (?:speaks|prefers|lives (?:in|at|with)|works (?:at|as|for|in)|(?:depends|runs) on"
+    rf"|is scared of|(?:dis)?likes|loves|hates|enjoys|doesn'?t (?:like|eat|drink|drive)) {_THING}",
     "health": rf"(?:{_I_AM}|{_SOMEONE}(?:'s| is)) (?:allergic|vegan|vegetarian|diabetic|pregnant|injured|afraid of)\b",
-    "condition": rf"(?:{_I} have|{_SOMEONE} has) (?:\w+ ){{0,3}}(?:injury|allergy|condition|disease|asthma|diabetes)\b",
+    "condition": rf"(?:{_I} have|{_SOMEONE} has) (?:\w+ ){{0,3}}(?:injury|allergy|condition|disease|asthma|diabetes)\b"
+    rf"|(?:{_I} have|{_SOMEONE} has) (?:an? )?(?:bad|weak) (?:\w+ )?(?:knee|back|hip|shoulder|ankle|wrist|heart)s?\b",
     "status": rf"{_I_AM} (?:married|divorced|engaged|retired|unemployed|(?:learning|studying) (?!a |so |how ))",
     "detail": r"(?:my|our) (?:\w+ )?(?:address|birthday|time ?zone|e-?mail|number|job|surname|pronouns) (?:is|are) ",
     "taste": rf"{_I} {_TASTE} {_THING}|my favou?rite "
     r"|i have an? (?:\w+ )?(?:aversion|preference|dislike|allergy|intolerance|phobia|fear)\b",
     "diet": rf"{_I} {_NOT} (?:eat|drink|smoke|drive)\b",
     "tooling": rf"we (?:\w+ )?use {_THING}",
+    "timetable": r"(?:our|the) (?:\w+ ){1,3}(?:is|are|runs?) on \w+days\b|we (?:open|close) (?:at|on) ",
     "manner": rf"keep {_REPLIES} \w|sign (?:off|{_REPLIES}) (?:as|with) ",
     "approval": r"(?:\w+ ){0,3}\w+s (?:need|require) (?:my|our) (?:sign-?off|approval|ok|permission)\b",
     "absolute": r"(?:please )?(?:always|never) (?!mind|\w+(?:ed|en|ing)\b)\w+ \w",

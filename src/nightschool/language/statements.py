@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
-from nightschool.language.classifier import LABELS, classify, features, screen
+from nightschool.language.classifier import LABELS, classify, features, screen, shipped_weights
 from nightschool.language.clauses import Clause, clauses
 from nightschool.language.corrections import is_correction
 from nightschool.language.embedder import Encoder, Vectors
 from nightschool.language.english import is_english
 from nightschool.language.plain_forms import is_plain
-from nightschool.language.words import STOP_WORDS
 
 Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
 
 # `training/fit_statements.py` prints what each threshold gains and costs under cross-validation.
-WORTH_EMBEDDING_ABOUT_SELF = 0.02
+WORTH_EMBEDDING_ABOUT_SOMEONE = 0.02
 WORTH_EMBEDDING = 0.15
-WORTH_ASKING_IF_BACKED = 0.35  # For "I ..." and for a flagged correction. Other doubtful sentences are mostly chatter.
+WORTH_ASKING_ABOUT = {"own": 0.14, "named": 0.45}  # Times the number of clauses: each is a chance of a false alarm.
+WORTH_ASKING_IF_FLAGGED = 0.35
 WORTH_ASKING = 0.7
 SURE = 0.85
 
 _PLAIN_ODDS = 10  # Among the examples, about ten plain forms are lasting for each that is not.
-_DOUBT = 0.75  # In a task or a role-play, what would be plainly sure becomes a question, and most else is dropped.
+_DOUBT = 0.75  # In a task, a role-play or a "might", what would be sure becomes a question, and most else is dropped.
+_USUAL_CLAUSE = 70  # Characters. A rambling sentence counts as several clauses.
 _LONGEST_JOINED = 300  # Characters. A longer run of sentences is no longer one fact.
 _LONGEST_GAP = 20  # Room for a lead-in between two sentences that follow one another.
 
@@ -39,25 +40,25 @@ class Statement(NamedTuple):
 
 def find_statements(messages: Sequence[str], encoder: Encoder) -> list[list[Statement]]:
     """The statements in each message. The encoder must be the default model, on which the classifier was fitted."""
-    split = [clauses(message) for message in messages]
+    split, weights = [clauses(message) for message in messages], shipped_weights()
     chances: list[dict[int, Vectors]] = [{} for _ in messages]
     places, texts, rows = [], [], []
     for number, parts in enumerate(split):
         described = features(parts)
-        for place, chance in enumerate(screen(described)):
+        for place, chance in enumerate(screen(described, weights)):
             if _worth_embedding(parts[place], chance):
                 places.append((number, place))
                 texts.append(parts[place].text.encode(errors="replace").decode())  # The tokenizer refuses surrogates.
                 rows.append(described[place])
     if texts:
-        for (number, place), labels in zip(places, classify(rows, encoder.encode(texts)), strict=True):
+        for (number, place), labels in zip(places, classify(rows, encoder.encode(texts), weights), strict=True):
             chances[number][place] = labels
     return list(map(_statements, messages, split, chances))
 
 
 def _worth_embedding(clause: Clause, chance: float) -> bool:
-    # Words alone miss too much of what people say about themselves, so that gets a lower bar.
-    bar = WORTH_EMBEDDING_ABOUT_SELF if "own" in clause.cues else WORTH_EMBEDDING
+    # Words alone miss too much of what is said of the speaker or of a name, so that gets a lower bar.
+    bar = WORTH_EMBEDDING_ABOUT_SOMEONE if clause.cues & {"own", "named"} else WORTH_EMBEDDING
     return (chance >= bar or is_plain(clause.text)) and is_english(clause.text)
 
 
@@ -81,31 +82,32 @@ def _statements(message: str, parts: Sequence[Clause], chances: Mapping[int, Vec
 
 def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterator[tuple[int, Kind, float]]:
     """The place, kind and probability of each clause that is worth at least a question."""
-    passing = (clause for place, clause in enumerate(parts) if place not in chances or chances[place][0] > 0.5)
+    passing = [clause for place, clause in enumerate(parts) if place not in chances or chances[place][0] > 0.5]
     in_task = any(clause.cues & {"task", "question", "specifies"} for clause in passing)
+    size = max([len(parts), *(clause.end / _USUAL_CLAUSE for clause in parts)])
     for place, labels in chances.items():
-        clause, probability = parts[place], float(1 - labels[0])
-        kind = cast(Kind, LABELS[1 + int(labels[1:].argmax())])
-        if is_plain(clause.text):
-            probability = _PLAIN_ODDS * probability / (_PLAIN_ODDS * probability + 1 - probability)
+        clause, kind = parts[place], cast(Kind, LABELS[1 + int(labels[1:].argmax())])
+        exposed = in_task and kind not in ("correction", "commitment") and "standing" not in clause.cues
+        # The longer a request, the likelier that a sentence in it is only background.
+        weight = (1 - labels[0]) * _PLAIN_ODDS ** is_plain(clause.text) / (1 + exposed * len(passing))
         unreal = any("unreal" in earlier.cues for earlier in parts[:place])
-        if unreal or (in_task and _may_be_detail(clause, kind)):
-            probability *= _DOUBT
-        about_self = kind in ("fact", "preference") and "own" in clause.cues and not unreal
-        flagged = kind == "correction" and is_correction(clause.lead_in + clause.text)
-        if probability >= (WORTH_ASKING_IF_BACKED if about_self or flagged else WORTH_ASKING):
+        doubted = unreal or "hedge" in clause.cues or (exposed and _may_be_detail(clause, kind))
+        probability = float(weight / (weight + labels[0])) * _DOUBT**doubted
+        if probability >= min(WORTH_ASKING, 1 if unreal else _low_bar(clause, kind, size)):
             yield place, kind, probability
+
+
+def _low_bar(clause: Clause, kind: Kind, size: float) -> float:
+    if kind == "correction" and is_correction(clause.lead_in + clause.text):
+        return WORTH_ASKING_IF_FLAGGED
+    personal = kind in ("fact", "preference", "goal") and "musing" not in clause.cues
+    return min((bar * size for cue, bar in WORTH_ASKING_ABOUT.items() if personal and cue in clause.cues), default=1)
 
 
 def _may_be_detail(clause: Clause, kind: Kind) -> bool:
     """Whether, said beside a request, it could hold for that request only, as "Use tabs" could."""
-    if kind in ("correction", "commitment") or "standing" in clause.cues:
-        return False
-    if kind == "rule" or clause.cues & {"task", "specifies", "tentative"}:
-        return True
-    opening = clause.text.partition(" ")[0]
-    named = opening.istitle() and opening.lower() not in STOP_WORDS
-    return not ("own" in clause.cues or named or clause.leans)
+    stands = "own" in clause.cues or is_plain(clause.text) or clause.leans
+    return kind == "rule" or bool(clause.cues & {"task", "specifies", "tentative"}) or not stands
 
 
 def _antecedent(parts: Sequence[Clause], place: int) -> int:
