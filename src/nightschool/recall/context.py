@@ -8,9 +8,10 @@ import numpy as np
 from nightschool.language.claims import USER, read_claim
 from nightschool.language.conflicts import Relation, relate
 from nightschool.model.memories import STATED, Memory
+from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
-from nightschool.recall import quoting
+from nightschool.recall import playbook, quoting
 from nightschool.recall.page import Page
 from nightschool.recall.query import Query
 from nightschool.recall.search import Filter
@@ -20,6 +21,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _STANDING_SHARE = 0.6  # Of the budget, until the relevant lessons have had their turn.
+_WARNING_SHARE = 0.85  # Of what is left then, so that the best of the other lessons still fits.
 _SHORT_LINE = 60  # Bytes. It bounds how many standing memories could fit.
 _MAX_RELEVANT = 12
 _RELEVANT = 0.25
@@ -46,11 +48,15 @@ def build_context(
     standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
     standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))
     relevant = _without_promoted_corrections(tx, _relevant(matches, query, only.now))
+    # An error's words are further from a request than a remark on the same subject is, yet it is the more use.
+    warnings = [memory for memory in relevant if memory.kind == "error" and is_experience(memory)]
 
     page.add_quotes(quoting.corrections(tx, only, session), "correction")
     page.add_memories(standing, rivals, keep=round(page.room * (1 - _STANDING_SHARE)))
+    page.add_memories(warnings, rivals, keep=round(page.room * (1 - _WARNING_SHARE)))
     page.add_memories(relevant, rivals)
     page.add_memories(standing, rivals)
+    page.add_advice(relevant)
     page.add_quotes(quoting.history(space, tx, query, only), "history")
     return page.context()
 
@@ -83,7 +89,10 @@ def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int) -> list[Ma
         shelf.rows("pinned", True),
         np.array(due, np.intp),
     ]
-    return shelf.match(query, allowed, _MAX_RELEVANT, also=always + called)
+    # Many tasks read alike, so they are looked up apart, or they would crowd out all else.
+    tried = allowed & shelf.among("experience", "success", "failure")
+    found = shelf.match(query, allowed & ~tried, _MAX_RELEVANT, also=always + called)
+    return found + playbook.candidates(shelf, query, tried, always)
 
 
 def _overrides(scoped: Memory, shared: Memory) -> bool:
@@ -101,7 +110,9 @@ def _overrides(scoped: Memory, shared: Memory) -> bool:
 
 
 def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]:
-    best = max((match.relevance for match in matches), default=0.0)
+    known = [match for match in matches if not is_experience(match.memory)]
+    tried = playbook.worth_telling([match for match in matches if is_experience(match.memory)], now)
+    best = max((match.relevance for match in known), default=0.0)
 
     def wanted(match: Match) -> bool:
         cue = _CALLS_FOR.get(match.memory.attribute or "")
@@ -111,7 +122,8 @@ def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]
             by_words_alone or match.relevance >= max(floor, best * _NEAR_BEST) or bool(cue and cue.search(query.text))
         )
 
-    return [match.memory for match in matches if wanted(match)][:_MAX_RELEVANT]
+    chosen = [match for match in known if wanted(match)][:_MAX_RELEVANT] + tried
+    return [match.memory for match in sorted(chosen, key=lambda match: -_weight(match, now))]
 
 
 def _without_promoted_corrections(tx: Transaction, found: list[Memory]) -> list[Memory]:
@@ -131,4 +143,6 @@ def _has_lapsed(memory: Memory, now: datetime) -> bool:
 
 
 def _weight(match: Match, now: datetime) -> float:
+    if is_experience(match.memory):
+        return playbook.rank(match, now)
     return match.relevance - _STALE_PENALTY * match.memory.is_stale(now)

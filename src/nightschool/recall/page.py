@@ -7,12 +7,13 @@ from nightschool.language.sanitise import CLOSING, OPENING, context_line, inert
 from nightschool.language.words import wording
 from nightschool.model.events import Event
 from nightschool.model.memories import STATED, Memory
+from nightschool.model.playbook import ADVICE, DURING
 from nightschool.model.results import Context, ContextItem
 from nightschool.model.scopes import GLOBAL
 
 _BYTES_PER_TOKEN = 4
 _HEAD = f"{OPENING}\nNotes from earlier work with this user:\n"
-_ORIGINS = {"import": "imported", "agent": "the agent noted"}
+_ORIGINS = {"import": "imported", "agent": "the agent noted", "outcome": "reported"}
 
 
 class Page:
@@ -28,7 +29,14 @@ class Page:
         """Memories that may contradict each other go in together, the newer first. `keep` bytes stay free."""
         for memory in found:
             group = sorted([memory, *rivals[memory.id]], key=lambda one: (one.at, one.rival is not None), reverse=True)
-            self._add([(one, one.kind, one.text, self._notes(one, len(group) > 1)) for one in group], keep)
+            self._add([(one, one.kind, _told(one), self._notes(one, len(group) > 1)) for one in group], keep)
+
+    def add_advice(self, found: Iterable[Memory]) -> None:
+        """How to recover, once for each category of the failures that are on the page."""
+        shown = {item.id for _, item in self._lines.values()}
+        for memory in found:
+            if memory.id in shown and memory.category in ADVICE:
+                self._add([(memory.but(scope=GLOBAL, speaker=None), "advice", ADVICE[memory.category], [])], 0)
 
     def add_quotes(self, quotes: Iterable[tuple[Event, str]], kind: str) -> None:
         for event, text in quotes:
@@ -41,7 +49,9 @@ class Page:
     def _notes(self, memory: Memory, disputed: bool) -> Iterator[str]:
         if memory.role == "contact" or memory.speaker:
             yield _said_by(memory)
-        elif memory.source not in STATED:
+        elif memory.source not in STATED and not (
+            memory.kind == "error" and memory.source == "outcome"
+        ):  # Names its tool.
             yield _ORIGINS.get(memory.source, "inferred")
         if memory.due:
             yield f"{'overdue since' if memory.due < self._now else 'due'} {self._day(memory.due)}"
@@ -68,6 +78,11 @@ class Page:
 
     def _day(self, moment: datetime) -> str:
         return moment.astimezone(self._now.tzinfo).date().isoformat()
+
+
+def _told(memory: Memory) -> str:
+    """The request that an error arose in is there to find it by, and would only take room."""
+    return memory.text.rpartition(DURING)[0] or memory.text if memory.kind == "error" else memory.text
 
 
 def _said_by(origin: Memory | Event) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from nightschool.language.embedder import Vectors
 from nightschool.language.words import term_ids, wording
 from nightschool.model.memories import Memory
+from nightschool.model.playbook import is_experience
 from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Scores, Words, pack_terms, rarity, top
 from nightschool.recall.query import Query
 from nightschool.store import index
@@ -98,6 +99,13 @@ class Shelf:
     def having(self, field: str, value: object) -> list[Memory]:
         return [self.memories[row] for row in self.rows(field, value)]
 
+    def among(self, field: str, *values: object) -> Mask:
+        """The rows that have any of these values for a label."""
+        found = np.zeros(len(self), np.bool_)
+        for value in values:
+            found[self.rows(field, value)] = True
+        return found
+
     def mask(self, *, active: bool, private: bool = True) -> Mask:
         """The rows of active memories, or of all. The caller may change it."""
         return np.array((self._active if active else self._current).values & (private | ~self._private.values))
@@ -132,6 +140,7 @@ class Shelf:
 def _labels(memory: Memory) -> list[tuple[str, object]]:
     """What a memory can be looked up by."""
     labels = {
+        "experience": is_experience(memory) and str(memory.details["outcome"]),
         "kind": memory.kind,
         "key": memory.key,
         "pinned": memory.pinned,

@@ -137,7 +137,8 @@ def _was_ruled_out(
         return False
     direct = proposal.basis is Basis.SAID
     for twin in twins:
-        if twin.valid_until and (new.at < twin.valid_until or not (direct or twin.status == "superseded")):
+        may_return = direct or twin.status == "superseded" or was_overtaken(twin)
+        if twin.valid_until and (new.at < twin.valid_until or not may_return):
             memories.support(ledger.tx, twin.id, quotes)  # So that these words are not quoted as history either.
             return True
     erased = tombstones.buried(ledger.tx, [marks.of_words(new.scope, new.text)])
@@ -164,8 +165,15 @@ def _retire(ledger: Ledger, retirement: Retirement, quotes: Sequence[Quote]) -> 
         if verdict is not Verdict.APPLY:
             return Decision("waiting", memory)
         ledger.resolve(card, memory, "applied")
+        if retirement.basis is Basis.NOTED and memory.source == "outcome":
+            memory = memory.but(details=memory.details | {"overtaken": at.timestamp()})
         return Decision("retired", ledger.close(memory, "retired", at))
     return Decision("dropped")
+
+
+def was_overtaken(memory: Memory) -> bool:
+    """Whether events retired it, and not a person. A tool that was mended can break again."""
+    return memory.valid_until is not None and memory.details.get("overtaken") == memory.valid_until.timestamp()
 
 
 def adopt(

@@ -41,7 +41,9 @@ _TIMELESS = ("name", "birthplace", "birthday")
 
 
 def review_after(memory: Memory) -> datetime | None:
-    if memory.pinned or memory.kind not in _REVIEW_DAYS or (memory.attribute or "").rpartition(" ")[2] in _TIMELESS:
+    is_skill = memory.kind == "procedure" and (memory.key or "").startswith("skill:")  # Kept until it is removed.
+    timeless = is_skill or (memory.attribute or "").rpartition(" ")[2] in _TIMELESS
+    if memory.pinned or timeless or memory.kind not in _REVIEW_DAYS:
         return None
     organisation = memory.kind == "fact" and (memory.subject == TEAM or memory.scope.startswith("project:"))
     return max(memory.at, memory.reviewed_at or memory.at) + timedelta(
