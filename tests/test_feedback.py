@@ -115,7 +115,6 @@ def test_feedback_replaces_the_opposite_said_in_a_message(ns, give, say):
     assert texts(ns.profile().preferences) == [CONCISE]
 
 
-@pytest.mark.xfail(strict=True, reason="erasing rewords every stated memory with the quote that is left")
 def test_a_preference_keeps_its_wording_when_one_of_its_sessions_is_erased(ns, give):
     give("too long", session="a")
     give("too detailed", session="b")

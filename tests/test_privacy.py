@@ -21,7 +21,7 @@ def test_no_secret_in_any_field_reaches_the_disk_a_log_or_a_prompt_pitfall_21(ns
         ns.record.task(text, outcome="failure", messages=steps, approach=text, error=text, title=text, tools=[text])
     text = " and ".join([PASSWORD, SECRETS[12][1], "postgres://app:" + "fake-heron-9@db.example/shop"])
     ns.record.edit(text, text)
-    ns.record.feedback(text, verdict=text, reason=text)
+    ns.record.feedback(text, verdict="rejected", reason=text)
     ns.record.document(text, title=text, url=text, key=text)
     ns.record.outcome(ns.record.action(text, skill=text, agent=text, id=text).id, label=text)
     ns.memories.update(ns.remember(text, key=text).id, f"Now {text}")

@@ -54,17 +54,17 @@ class Event(Draft):
         """All that a search can match: the text, with the title, error, reason or tool calls that came with it."""
         if not self.data:
             return self.text
-        return "\n".join(filter(None, (self.text, *_strings(self.data))))
+        return "\n".join(filter(None, (self.text, *strings(self.data))))
 
 
 _BOOKKEEPING = {"id", "call_id", "action_id", "kind", "source"}
 
 
-def _strings(value: Any) -> Iterator[str]:
+def strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        yield from _strings([item for name, item in value.items() if name not in _BOOKKEEPING])
+        yield from strings([item for name, item in value.items() if name not in _BOOKKEEPING])
     elif isinstance(value, list):
         for item in value:
-            yield from _strings(item)
+            yield from strings(item)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, Field
 
 from nightschool.model.base import Instant, Name, Record, Share
-from nightschool.model.events import Event, Role
+from nightschool.model.events import Event, Role, strings
 from nightschool.model.scopes import Scope
 
 Kind = Literal[
@@ -111,6 +111,11 @@ class Memory(Lesson):
     superseded_by: str | None = None
     version_of: str | None = Field(default=None, description="The memory that this is an earlier wording of.")
     rival: str | None = Field(default=None, description="A memory that this one may contradict, until that is settled.")
+
+    @property
+    def content(self) -> str:
+        """Its text, with any in its details."""
+        return "\n".join((self.text, *strings(self.details)))
 
     def is_stale(self, now: datetime) -> bool:
         return self.review_after is not None and self.review_after < now

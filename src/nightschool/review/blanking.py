@@ -107,3 +107,16 @@ def _repeats(trace: Trace, said: set[str], reply: bool) -> bool:
     if reply:
         return bool(trace.names & said) or (shared > 1 and shared >= _MOSTLY * len(trace.terms))
     return shared == len(trace.terms) and len(said) <= shared + 1
+
+
+def borrows(text: str, lost: Sequence[Quote], left: Sequence[Quote]) -> bool:
+    """Whether the text holds a name, or most of a quote, with words that only the lost evidence gave it."""
+    held = set(terms(text))
+    unexplained = held.difference(*(terms(quote.text) for quote in left))
+
+    def shows(quote: str) -> bool:
+        said = set(terms(quote))
+        mostly = len(said & held) >= _MOSTLY * min(len(said), len(held))
+        return not unexplained.isdisjoint(said if mostly else terms(" ".join(_NAME.findall(quote))))
+
+    return any(shows(quote.text) for quote in lost)

@@ -12,7 +12,7 @@ from nightschool.model.results import Erased
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall.markdown import write_views
 from nightschool.record import marks
-from nightschool.review.blanking import Blanker
+from nightschool.review.blanking import Blanker, borrows
 from nightschool.review.ledger import Ledger, described, open_ledger
 from nightschool.store import events, index, memories, progress, removal, settings, tombstones
 from nightschool.store.transaction import Transaction
@@ -49,12 +49,10 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
         removed = removal.remove_events(tx, **match)
         removal.remove_quotes(tx, **match)
 
-        shaken = memories.find(tx, id=list(lost))
-        doomed = [memory for memory in shaken if not memory.evidence] + ([] if session else memories.find(tx, **match))
-        for memory in shaken:
-            if memory.evidence and (session or memory.scope != scope):
-                _rest_on_remaining(ledger, memory, lost[memory.id])
-        counts = _erase_memories(ledger, doomed)
+        doomed = {} if session else {memory.id: memory for memory in memories.find(tx, **match)}
+        shaken = memories.find(tx, id=[id for id in lost if id not in doomed])
+        doomed |= {memory.id: memory for memory in shaken if not _rests_on_remaining(ledger, memory, lost[memory.id])}
+        counts = _erase_memories(ledger, list(doomed.values()))
         if not session:
             named = settings.stored(tx, name="name", **match)
             tombstones.bury(tx, (marks.of_name(where, name) for where, _, name in named))
@@ -72,12 +70,19 @@ def _scope_of(tx: Transaction, session: str | None) -> str:
     return next(iter(scopes), GLOBAL)
 
 
-def _rest_on_remaining(ledger: Ledger, memory: Memory, lost: Sequence[Quote]) -> None:
-    """It was said elsewhere too, so it stays: but not in the words that are being erased."""
+def _rests_on_remaining(ledger: Ledger, memory: Memory, lost: Sequence[Quote]) -> bool:
+    """It stays if it has other evidence, but not in the words that are being erased: a statement takes those left."""
     left = memories.quotes(ledger.tx, conclusion=memory.id)[memory.id]
-    borrowed = memory.source in STATED and memory.kind != "correction" and any(q.at <= left[0].at for q in lost)
-    text = left[0].text if borrowed and not any(memory.text in quote.text for quote in left) else memory.text
-    ledger.save(described(memory.but(text=text, reinforced=len(left) - 1)))
+    if left and borrows(memory.content, lost, left):
+        if not _is_verbatim(memory):
+            return False
+        memory = described(memory.but(text=left[0].text))
+    return bool(left and ledger.save(memory.but(reinforced=len(left) - 1)))
+
+
+def _is_verbatim(memory: Memory) -> bool:
+    """Whether its text is somebody's own sentence, and not put together from others."""
+    return memory.source in STATED and memory.kind != "correction" and not memory.details
 
 
 def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]:
@@ -93,8 +98,7 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
     touched = {*(event.id for event in blanked), *(quote.event for quote in quoted)}
     links = [link for link in memories.backing(tx, list(touched)) if link.memory_id not in found]
     for memory in memories.find(tx, id=[link.memory_id for link in links]):
-        derived = memory.source not in STATED or memory.kind == "correction"
-        if derived and blanker.blank_text(memory.text, memory.scope, reply=True) != memory.text:
+        if not _is_verbatim(memory) and blanker.blank_text(memory.content, memory.scope, reply=True) != memory.content:
             found[memory.id] = memory
     for link in links:
         if (text := blanker.without_quotes(link.event, link.text)) != link.text:
