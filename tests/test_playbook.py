@@ -262,3 +262,11 @@ def test_the_command_lists_entries_and_finds_similar_ones(done):
     assert "rate_limit" in CliRunner().invoke(app, ["playbook"]).output
     found = CliRunner().invoke(app, ["playbook", "similar", REPORT, "--json"]).stdout
     assert [entry["error"] for entry in json.loads(found)] == ["HTTP 429"]
+
+
+def test_erasing_a_session_takes_its_words_from_an_entry_that_others_reinforced(ns, done, on_disk):
+    done("Export the sales report for Quillfeather", approach="ran the saved query", session="a")
+    done("Export the sales report for June", approach="ran the saved query", session="b")
+    assert [entry.reinforced for entry in ns.playbook.list()] == [1]
+    ns.erase(session="a")
+    assert b"quillfeather" not in on_disk()

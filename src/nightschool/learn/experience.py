@@ -35,7 +35,7 @@ def noted(*, gives_orders: bool, evidence: dict[str, str], details: dict[str, An
         basis=Basis.GUARDED if gives_orders else Basis.NOTED,
         reason="Words in this report may be an instruction." if gives_orders else "It is how the work went.",
         evidence=evidence,
-        details={"worded_from": list(evidence), "gives_orders": gives_orders} | details,
+        details={"gives_orders": gives_orders} | details,
         **fields,
     )
 

@@ -150,7 +150,7 @@ class _Notebook:
             if not memories.find(tx, key=proposal.key, status=["active", "waiting"], private=False):
                 return
         shared = {name: proposal.details[name] for name in ("outcome", "tools", "error", "lesson", "gives_orders")}
-        pooled = proposal.but(text=report, scope=GLOBAL, private=False, details=shared | {"worded_from": []})
+        pooled = proposal.but(text=report, scope=GLOBAL, private=False, details=shared)
         yield again(pooled, {result.id: proposal.evidence[result.id]})
 
 
