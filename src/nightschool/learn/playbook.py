@@ -18,7 +18,8 @@ from nightschool.store import arcs
 _APPROACH_LENGTH, _ERROR_LENGTH, _TOOL_LENGTH = 300, 500, 60  # Characters.
 _MOST_TOOLS = 8
 _NEAREST = 5
-_SIMILAR_REQUEST, _SIMILAR_APPROACH = 0.6, 0.5  # Cosines. One request with other names and dates is above the first.
+_SIMILAR_REQUEST, _SIMILAR_APPROACH = 0.6, 0.5  # Cosines.
+_MOST_TERMS = 0.6
 # An approach is often written as steps to take. These words reach beyond the task, and an agent may have chosen them.
 _STANDING_ORDER = re.compile(
     r"(?:^|[.,;:!\"] ?|\band )(?:always|never)\b|\b(?:from now on|going forward|in (?:the )?future|new (?:policy|rule)"
@@ -94,6 +95,12 @@ def _method(entry: Memory | Proposal) -> frozenset[str]:
     return gist(" ".join([entry.details["approach"], *entry.details["tools"]])) - gist(entry.details["request"])
 
 
+def _share_most_terms(old: Memory, new: Proposal) -> bool:
+    """One rare name can pull the vectors of the same request far apart."""
+    ours, theirs = gist(old.details["request"]), gist(new.details["request"])
+    return len(ours & theirs) > _MOST_TERMS * max(len(ours), len(theirs))
+
+
 def _similar_successes(entry: Proposal, known: Known) -> list[Memory]:
     """Those with a like request and no other approach, the most reinforced first."""
     with known.space.transaction() as tx, open_shelf(known.space, tx, known.scope) as shelf:
@@ -109,7 +116,7 @@ def _similar_successes(entry: Proposal, known: Known) -> list[Memory]:
     similar = [
         old
         for old, request, approach in alike
-        if request >= _SIMILAR_REQUEST
+        if (request >= _SIMILAR_REQUEST or _share_most_terms(old, entry))
         and (approach >= _SIMILAR_APPROACH or not (old.details["approach"] and entry.details["approach"]))
     ]
     return sorted(similar, key=lambda old: -old.reinforced)
