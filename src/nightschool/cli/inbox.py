@@ -7,6 +7,7 @@ import typer
 
 from nightschool.cli import show
 from nightschool.cli.options import Id, Json, Scope, command
+from nightschool.cli.skills import show_lines
 from nightschool.model.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def _show_card(ns: "Nightschool", card: "Suggestion", place: str) -> None:
     show.say(f"{place}: {card.kind} in {card.scope}, confidence {card.confidence:.2f}", "dim")
     show.say(card.text, "bold")
     show.say(f"{card.reason} {card.notice or ''}")
+    show_lines(card.details.get("diff", ""), diff=True)
     for quote in card.quotes[-_QUOTES_SHOWN:]:
         if quote.text != card.text:
             show.say(f"From: {quote.text}", indent=2)

@@ -8,7 +8,7 @@ from nightschool.jobs.job import Job, Work
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Change, Proposal
-from nightschool.review import gate
+from nightschool.review import gate, trust
 from nightschool.review.ledger import Ledger, embed, open_ledger
 from nightschool.store import events, progress
 from nightschool.workspace import Workspace
@@ -19,8 +19,9 @@ def learning_job(learner: Learner) -> Job:
 
 
 def run_learner(learner: Learner, work: Work) -> None:
+    ahead = [(other.name, source) for other in learner.after for source in other.sources]
     with work.space.transaction() as tx:  # What arrives from here on is for the next run.
-        last = progress.last_read(tx, [(progress.STATEMENTS, "threads")] if learner.after_statements else [])
+        last = progress.last_read(tx, ahead + [(progress.STATEMENTS, "threads")] * learner.after_statements)
     for source in learner.sources:
         while not work.should_stop() and _learn_batch(learner, source, last, work):
             pass
@@ -55,7 +56,10 @@ def commit(
     with open_ledger(work.space) as ledger:
         if epoch != ledger.tx.counters.epoch or not claim(ledger):
             return
-        outcomes = [gate.submit(ledger, change, vectors.get(id(change))).outcome for change in changes]
+        evidence = list({event for change in changes for event in change.evidence})
+        by_agent = {event.id for event in events.find(ledger.tx, id=evidence, kind="task", role="assistant")}
+        trusted = ((trust.attributed(c, by_agent, ledger.shelf), vectors.get(id(c))) for c in changes)
+        outcomes = [gate.submit(ledger, change, vector).outcome for change, vector in trusted if change]
         for document in (event for event in batch if event.kind == "document" and event.key):
             gate.outdate_versions(ledger, document)
     work.counts.update(outcomes, read=len(batch))

@@ -56,3 +56,4 @@ class Learner:
     propose: Callable[[Sequence[Event], Known], Iterable[Change]]
     after_statements: bool = False  # Whether it needs what people had said by then to be learned first.
     batch: int = 128
+    after: tuple["Learner", ...] = ()  # Those whose lessons it builds on: it never reads further than they have.

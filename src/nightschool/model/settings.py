@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat
 
 from nightschool.model.base import Name, Record
 from nightschool.model.errors import InvalidInput
-from nightschool.model.scopes import GLOBAL
+from nightschool.model.scopes import GLOBAL, Scope
+from nightschool.model.skills import SkillName
 
 Policy = Literal["review", "balanced", "auto"]
 Privacy = Literal["normal", "strict", "disabled"]
@@ -35,6 +36,8 @@ class OwnerSettings(Record):
     storage_cap_mb: PositiveFloat | None = Field(default=None, description="Remove the oldest events above this size.")
     intervals: dict[str, PositiveFloat] = Field(default_factory=dict, description="Seconds between runs, by job.")
     name: Name | None = Field(default=None, description="Who a scope is about, so that facts about them go there.")
+    skills: list[SkillName] = Field(default_factory=list, description="An agent's skills. With none, it has all.")
+    scopes: list[Scope] = Field(default_factory=list, description="What an agent reads, besides its own scope.")
     require_scope: bool = Field(default=False, description="Refuse to record without a scope.")
     daily_calls: NonNegativeInt | None = Field(default=None, description="Model calls a day, up to the ceiling.")
     daily_tokens: NonNegativeInt | None = Field(default=None, description="Model tokens a day, up to the ceiling.")
@@ -57,7 +60,8 @@ class Settings(OwnerSettings):
 
 
 INHERITED = frozenset({"privacy", "timezone"})  # A scope has its workspace's unless it sets its own.
-SCOPE_SETTINGS = INHERITED | {"name", "folder"}  # All others hold for a whole workspace.
+_AGENT_SETTINGS = frozenset({"skills", "scopes"})
+SCOPE_SETTINGS = INHERITED | _AGENT_SETTINGS | {"name", "folder"}  # All others hold for a whole workspace.
 
 
 def checked_settings(values: Mapping[str, Any], scope: str) -> dict[str, Any]:
@@ -65,6 +69,8 @@ def checked_settings(values: Mapping[str, Any], scope: str) -> dict[str, Any]:
     for name in values:
         if name not in Settings.model_fields:
             raise InvalidInput(f"no setting {name!r}; the settings are: {', '.join(Settings.model_fields)}")
+        if name in _AGENT_SETTINGS and not scope.startswith("agent:"):
+            raise InvalidInput(f"{name} is a setting of an agent's scope, such as 'agent:retention'")
         if scope != GLOBAL and name not in SCOPE_SETTINGS:
             raise InvalidInput(
                 f"{name} holds for the whole workspace; a scope has: {', '.join(sorted(SCOPE_SETTINGS))}"

@@ -8,6 +8,7 @@ from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import chosen, page
 from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Memory
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
+from nightschool.recall import skills
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.review.owner import CHANGED_TARGET, Note, reword
 from nightschool.store import memories, suggestions
@@ -31,11 +32,11 @@ class Inbox:
         """The newest first. `status="applied"` is what was recently learned by itself, and `None` is everything."""
         match = chosen(self._scope if scope is None else scope, status=(status, get_args(SuggestionStatus)))
         with self._space.transaction() as tx:
-            return suggestions.listed(tx, *page(limit, offset), **match)
+            return [_with_diff(tx, one) for one in suggestions.listed(tx, *page(limit, offset), **match)]
 
     def get(self, id: str) -> Suggestion:
         with self._space.transaction() as tx:
-            return suggestions.shown(tx, [_card(tx, id)])[0]
+            return _shown(tx, _card(tx, id))
 
     def approve(self, id: str, *, text: str | None = None) -> Suggestion:
         """Apply it, in your own wording if you give one. For a question, this is its first answer."""
@@ -65,7 +66,7 @@ class Inbox:
             card = _card(ledger.tx, id)
             if card.status not in ("waiting", "undone"):
                 card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0])
-            return suggestions.shown(ledger.tx, [card])[0]
+            return _shown(ledger.tx, card)
 
     def _settle(
         self,
@@ -81,7 +82,7 @@ class Inbox:
         with open_ledger(self._space) as ledger:
             card = _card(ledger.tx, id)
             if card.status != "waiting":
-                return suggestions.shown(ledger.tx, [card])[0]
+                return _shown(ledger.tx, card)
             memory = memories.find(ledger.tx, id=card.memory_id)[0]
             if not card.asks_about_existing and not _all_active(ledger.tx, card.replaces):
                 card = card.but(notice=CHANGED_TARGET)
@@ -95,7 +96,7 @@ class Inbox:
                 ledger.close(memory, "dismissed", ledger.tx.now)
             else:
                 card = _admit(ledger, card, memory, choice)
-            return suggestions.shown(ledger.tx, [card])[0]
+            return _shown(ledger.tx, card)
 
 
 def _card(tx: Transaction, id: str) -> Card:
@@ -103,6 +104,18 @@ def _card(tx: Transaction, id: str) -> Card:
     for card in suggestions.find(tx, id=id) or by_memory:
         return card
     raise NotFound(f"no suggestion {id!r} in this workspace")
+
+
+def _shown(tx: Transaction, card: Card) -> Suggestion:
+    return _with_diff(tx, suggestions.shown(tx, [card])[0])
+
+
+def _with_diff(tx: Transaction, suggestion: Suggestion) -> Suggestion:
+    """Worked out when it is shown, since the skill may have changed while the card waited."""
+    if suggestion.type != "skill":
+        return suggestion
+    diff = skills.diff(tx, memories.find(tx, id=suggestion.memory_id)[0])
+    return suggestion.but(details=suggestion.details | {"diff": diff})
 
 
 def _all_active(tx: Transaction, ids: list[str]) -> bool:

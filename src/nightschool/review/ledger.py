@@ -18,7 +18,7 @@ from nightschool.model.settings import Policy, Privacy
 from nightschool.model.suggestions import CONFLICT, Card, Resolution, SuggestionStatus
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
-from nightschool.review import policy
+from nightschool.review import policy, trust
 from nightschool.review.neighbours import CLAIMS, Neighbour, neighbours
 from nightschool.store import index, memories, settings, suggestions
 from nightschool.store.transaction import Transaction
@@ -77,7 +77,8 @@ class Ledger:
                 return other.at > memory.at
             return memories.last_seq(self.tx, other.id) > (seq or memories.last_seq(self.tx, memory.id))
 
-        return list(neighbours(shelf, memory, vector if seq else shelf.vector(memory.id), is_later, skip))
+        near = neighbours(shelf, memory, vector if seq else shelf.vector(memory.id), is_later, skip)
+        return trust.related(memory, near, shelf)
 
     def activate(self, memory: Memory, near: Sequence[Neighbour] | None = None) -> Memory:
         """Bring a saved memory into force. The newer statement wins, so it may go straight into history."""
@@ -90,7 +91,7 @@ class Ledger:
             if relation is Relation.REPLACES and later:
                 successors.append(other)
             elif relation is Relation.REPLACES and (other.valid_until is None or other.valid_until > memory.at):
-                self.close(other, "superseded", memory.at, by=memory)
+                self.close(other, "superseded", max(memory.at, other.valid_from), by=memory)
             elif relation is Relation.SAME and other.status == "active":
                 memories.support(self.tx, memory.id, memories.quotes(self.tx, conclusion=other.id)[other.id])
                 self.close(other, "superseded", max(memory.at, other.at), by=memory)

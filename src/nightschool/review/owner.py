@@ -23,10 +23,10 @@ CHANGED_TARGET = "The memory that this was to replace has changed since it was s
 
 
 class Note:
-    """The owner's words, made ready before the transaction opens."""
+    """The owner's words, or with a `role` an agent's, made ready before the transaction opens."""
 
     def __init__(self, space: Workspace, text: str, scope: str | None, *, private: bool = False, **fields: Any) -> None:
-        draft = Draft.of(kind="note", role="user", text=text, scope=scope, private=private, **fields)
+        draft = Draft.of(kind="note", text=text, scope=scope, private=private, **{"role": "user"} | fields)
         self.draft = clean(draft.but(text=draft.text.strip()))
         if not 0 < len(self.draft.text) <= MAX_MEMORY_LENGTH:
             raise InvalidInput(f"a memory has 1 to {MAX_MEMORY_LENGTH:,} characters: record longer text as a document")
@@ -40,7 +40,7 @@ class Note:
         return record(tx, [self.draft])[0][0]
 
 
-def remember(space: Workspace, note: Note, kind: Kind | None, due: datetime | None = None) -> Memory:
+def remember(space: Workspace, note: Note, kind: Kind | None, due: datetime | None = None, **fields: Any) -> Memory:
     kind = one_of("kind", kind, get_args(Kind)) if kind else kind_of(note.draft.text, space.reader)
     with open_ledger(space) as ledger:
         event = note.record(ledger.tx)
@@ -55,13 +55,16 @@ def remember(space: Workspace, note: Note, kind: Kind | None, due: datetime | No
             source="stated",
             confidence=1.0,
             basis=Basis.OWNER,
-            reason="You asked for this to be remembered.",
             evidence={event.id: event.text},
             due=due,
+            **{"reason": "You asked for this to be remembered."} | fields,
         )
         memory = gate.submit(ledger, proposal, note.vector).memory
         if memory is None:
             raise InvalidInput("nothing was stored: the privacy mode is 'disabled', or this was erased after that time")
+        if proposal.type == "skill" and not suggestions.find(ledger.tx, memory_id=memory.id):
+            card = ledger.post(memory, type="skill", reason=proposal.reason)  # So that this version can be undone.
+            ledger.resolve(card, memory, "approved")
         return memories.get(ledger.tx, memory.id)
 
 
