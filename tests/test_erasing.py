@@ -199,3 +199,19 @@ def test_what_is_erased_while_a_learner_reads_it_is_not_learned(ns, boat, on_dis
     ns.jobs.add(Learner("summaries", ("threads",), summarise))
     assert "What should I do on Sunday?" in texts(ns.learn().learned)
     assert b"quillfeath" not in on_disk()
+
+
+def test_erasing_a_playbook_entry_takes_its_approach_out_of_the_task(ns, on_disk):
+    ns.record.task("Export the sales report", outcome="success", approach="ask the Quillfeather warehouse weekly")
+    (entry,) = ns.learn().learned
+    ns.memories.erase(entry.id)
+    assert b"quillfeather" not in on_disk()
+
+
+def test_an_entry_that_another_session_reinforced_keeps_no_word_of_an_erased_one(ns, on_disk):
+    for session, approach in (("a", "query the Quillfeather warehouse by week"), ("b", "query the warehouse by week")):
+        ns.record.task("Export the sales report", outcome="success", approach=approach, session=session)
+        ns.learn()
+    assert [len(entry.evidence) for entry in ns.memories.list()] == [2]
+    ns.erase(session="a")
+    assert b"quillfeather" not in on_disk()

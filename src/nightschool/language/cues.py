@@ -18,8 +18,8 @@ _CUES = {
     "|act (?:as|like)|say (?:i|we|you))|^lets play|^(?:you are|youre) (?:now )?an? (?!kind|good|great|nice|real|true)"
     r"\w+ \w+|fictional|made up|make up an?|first person|lyrics|monologue|riddle|my character|this (?:song|story)"
     r"|^(?:you play|your name is)|improv|case study|^write (?:\w+ ){1,3}(?:story|scene|dialogue|sequel)",
-    "question": "^(?:what|whats|which|how|why|who|where|(?:can|could|would|should|do|does|is|are) (?:you|u|i|it|there))"
-    "|how (?:can|do|would|should) (?:you|i|we)",
+    "question": "^(?:what(?! an? )|whats|which|how|why|who|where)"
+    "|^(?:can|could|would|should|do|does|is|are) (?:you|u|i|it|there)|how (?:can|do|would|should) (?:you|i|we)",
     "task": "^(?:please |(?:can|could) you )?(?:write|create|generate|make|give|list|explain|describe|implement|build"
     "|design|find|show|tell|help|calculate|solve|provide|draft|suggest|develop|fix|add|change|convert|plan"
     "|(?:i|we) (?:also |just |only )?(?:need|want|would like))",

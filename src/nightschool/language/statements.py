@@ -1,14 +1,17 @@
 """Finds what is worth remembering in a user's messages: facts, preferences, rules, goals, commitments, corrections."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
+from nightschool.language.claim_words import VERBS, term
 from nightschool.language.classifier import LABELS, classify, features, screen, shipped_weights
 from nightschool.language.clauses import Clause, clauses
 from nightschool.language.corrections import is_correction
 from nightschool.language.embedder import Encoder, Vectors
 from nightschool.language.english import is_english
 from nightschool.language.plain_forms import is_plain
+from nightschool.language.words import words
 
 Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
 
@@ -23,6 +26,12 @@ SURE = 0.85
 _PLAIN_ODDS = 10  # Among the examples, about ten plain forms are lasting for each that is not.
 _DOUBT = 0.75  # In a task, a role-play or a "might", what would be sure becomes a question, and most else is dropped.
 _USUAL_CLAUSE = 70  # Characters. A rambling sentence counts as several clauses.
+_RAMBLING = 3  # Clauses.
+_ORDER = re.compile(
+    r"^(?:always|never|don['’]?t|do not|no|only|please|when(?:ever)? I)\b"
+    r"|\b(?:from now on|going forward|must|should|you to)\b",
+    re.IGNORECASE,
+)
 _LONGEST_JOINED = 300  # Characters. A longer run of sentences is no longer one fact.
 _LONGEST_GAP = 20  # Room for a lead-in between two sentences that follow one another.
 
@@ -92,6 +101,7 @@ def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterato
         weight = (1 - labels[0]) * _PLAIN_ODDS ** is_plain(clause.text) / (1 + exposed * len(passing))
         unreal = any("unreal" in earlier.cues for earlier in parts[:place])
         doubted = unreal or "hedge" in clause.cues or (exposed and _may_be_detail(clause, kind))
+        doubted = doubted or (kind == "rule" and size > _RAMBLING and not _is_order(clause))
         probability = float(weight / (weight + labels[0])) * _DOUBT**doubted
         if probability >= min(WORTH_ASKING, 1 if unreal else _low_bar(clause, kind, size)):
             yield place, kind, probability
@@ -108,6 +118,13 @@ def _may_be_detail(clause: Clause, kind: Kind) -> bool:
     """Whether, said beside a request, it could hold for that request only, as "Use tabs" could."""
     stands = "own" in clause.cues or is_plain(clause.text) or clause.leans
     return kind == "rule" or bool(clause.cues & {"task", "specifies", "tentative"}) or not stands
+
+
+def _is_order(clause: Clause) -> bool:
+    """A rule goes into every prompt, so amid much else it must also have the form of one."""
+    first = next(iter(words(clause.text)), "")
+    imperative = term(first) in VERBS and not first.endswith(("ing", "ed", "s"))
+    return imperative or is_plain(clause.text) or bool(_ORDER.search(clause.text))
 
 
 def _antecedent(parts: Sequence[Clause], place: int) -> int:

@@ -25,8 +25,11 @@ _WARNING_SHARE = 0.85  # Of what is left then, so that the best of the other les
 _SHORT_LINE = 60  # Bytes. It bounds how many standing memories could fit.
 _MAX_RELEVANT = 12
 _RELEVANT = 0.25
-_RELEVANT_PREFERENCE = 0.17  # A preference and the request that it bears on often share no more than a field.
 _NEAR_BEST = 0.45  # Of the best relevance: beside a clear match, a weak one is noise.
+# A taste and the request that it bears on often share no more than a field, above all when advice is asked for.
+_RELEVANT_PREFERENCE, _RELEVANT_TO_ADVICE = 0.17, 0.1
+_TASTES_FOR_ADVICE = 5
+_SEEKS_ADVICE = re.compile(r"\b(?:recommend|suggest|should I|best|good|ideas?|tips?|options|what are some)", re.I)
 _STALE_PENALTY = 0.1
 _STALE_GRACE = timedelta(days=180)  # After this, a stale inference drops out. What was stated never does.
 _DUE_SOON = timedelta(hours=72)
@@ -114,13 +117,17 @@ def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]
     tried = playbook.worth_telling([match for match in matches if is_experience(match.memory)], now)
     best = max((match.relevance for match in known), default=0.0)
 
+    seeks_advice = _SEEKS_ADVICE.search(query.text)
+    nearest_tastes = [match.memory.id for match in known if match.memory.kind == "preference"][:_TASTES_FOR_ADVICE]
+
     def wanted(match: Match) -> bool:
-        cue = _CALLS_FOR.get(match.memory.attribute or "")
-        floor = _RELEVANT_PREFERENCE if match.memory.kind == "preference" else _RELEVANT
-        by_words_alone = not match.meaning and match.words > 0
-        return (
-            by_words_alone or match.relevance >= max(floor, best * _NEAR_BEST) or bool(cue and cue.search(query.text))
-        )
+        memory, cue = match.memory, _CALLS_FOR.get(match.memory.attribute or "")
+        if (not match.meaning and match.words) or (cue and cue.search(query.text)):  # With no vector, any word will do.
+            return True
+        if seeks_advice and memory.id in nearest_tastes:
+            return match.relevance >= _RELEVANT_TO_ADVICE
+        personal = memory.kind == "preference" or (seeks_advice and memory.kind == "fact" and memory.subject == USER)
+        return match.relevance >= max(_RELEVANT_PREFERENCE if personal else _RELEVANT, best * _NEAR_BEST)
 
     chosen = [match for match in known if wanted(match)][:_MAX_RELEVANT] + tried
     return [match.memory for match in sorted(chosen, key=lambda match: -_weight(match, now))]
@@ -130,7 +137,7 @@ def _without_promoted_corrections(tx: Transaction, found: list[Memory]) -> list[
     """A correction that became a rule is spoken for by that rule, whether the rule still stands or not."""
     evidence = memories.quotes(tx, conclusion=[memory.id for memory in found if memory.kind == "correction"])
     backing = memories.backing(tx, [quote.event for quotes in evidence.values() for quote in quotes])
-    ruled = {link.event for link in backing if link.memory_id not in evidence and link.status != "held"}
+    ruled = {link.event for link in backing if link.memory_id not in evidence and link.source in STATED}
     return [memory for memory in found if not any(quote.event in ruled for quote in evidence.get(memory.id, ()))]
 
 

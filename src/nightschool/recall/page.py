@@ -49,9 +49,7 @@ class Page:
     def _notes(self, memory: Memory, disputed: bool) -> Iterator[str]:
         if memory.role == "contact" or memory.speaker:
             yield _said_by(memory)
-        elif memory.source not in STATED and not (
-            memory.kind == "error" and memory.source == "outcome"
-        ):  # Names its tool.
+        elif memory.source not in STATED and (memory.kind, memory.source) != ("error", "outcome"):  # It names its tool.
             yield _ORIGINS.get(memory.source, "inferred")
         if memory.due:
             yield f"{'overdue since' if memory.due < self._now else 'due'} {self._day(memory.due)}"

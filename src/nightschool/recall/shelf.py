@@ -82,7 +82,7 @@ class Shelf:
         self._active.extend(np.zeros(len(new)))
         self._private.extend(np.zeros(len(new)))
         self._current.extend(np.ones(len(new)))
-        self._words.add([pack_terms(term_ids(memory.text)) for memory in new])
+        self._words.add([pack_terms(term_ids(f"{memory.speaker or ''} {memory.text}")) for memory in new])
         self._meanings.grow(len(new))
 
     def get(self, id: str | None) -> Memory | None:

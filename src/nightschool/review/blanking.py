@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from nightschool.language.sentences import sentences
 from nightschool.language.words import terms
 from nightschool.model.base import map_strings
-from nightschool.model.events import PEOPLE, Event
+from nightschool.model.events import PEOPLE, Event, strings
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import GLOBAL
 from nightschool.record.marks import BLANK
@@ -36,7 +36,7 @@ class Blanker:
         for memory, quotes in erased:
             names = set(terms(" ".join(_NAME.findall(memory.text))))
             # A memory's text can hold more than was said, such as a resolved date, so each wording is traced.
-            for text in {memory.text, *(quote.text for quote in quotes)}:
+            for text in {memory.text, *(quote.text for quote in quotes), *_phrases(memory)}:
                 traces.append(trace := Trace(memory.scope, frozenset(terms(text)), names))
                 for quote in quotes:
                     self._sources[quote.event].append(trace)
@@ -109,14 +109,19 @@ def _repeats(trace: Trace, said: set[str], reply: bool) -> bool:
     return shared == len(trace.terms) and len(said) <= shared + 1
 
 
-def borrows(text: str, lost: Sequence[Quote], left: Sequence[Quote]) -> bool:
+def borrows(text: str, lost: Iterable[str], left: Iterable[str]) -> bool:
     """Whether the text holds a name, or most of a quote, with words that only the lost evidence gave it."""
     held = set(terms(text))
-    unexplained = held.difference(*(terms(quote.text) for quote in left))
+    unexplained = held.difference(*map(terms, left))
 
     def shows(quote: str) -> bool:
         said = set(terms(quote))
         mostly = len(said & held) >= _MOSTLY * min(len(said), len(held))
         return not unexplained.isdisjoint(said if mostly else terms(" ".join(_NAME.findall(quote))))
 
-    return any(shows(quote.text) for quote in lost)
+    return any(map(shows, lost))
+
+
+def _phrases(memory: Memory) -> list[str]:
+    """The text in its details. A single word there is a label, such as an outcome or a tool's name."""
+    return [line for text in strings(memory.details) for line in sentences(text) if len(terms(line)) > 1]

@@ -6,7 +6,7 @@ from typing import Any
 from nightschool.language.conflicts import Relation
 from nightschool.language.sentences import sentences
 from nightschool.model.errors import InvalidInput, NotFound
-from nightschool.model.events import Event
+from nightschool.model.events import Event, strings
 from nightschool.model.memories import STATED, Memory, Quote
 from nightschool.model.results import Erased
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
@@ -46,12 +46,12 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
         lost = memories.quotes(tx, **match)
         tombstones.bury(tx, (mark for known in events.identities(tx, **match) for mark in marks.of_event(*known)))
         tombstones.bury(tx, (marks.of_id(quote.event) for quotes in lost.values() for quote in quotes))
-        removed = removal.remove_events(tx, **match)
         removal.remove_quotes(tx, **match)
 
         doomed = {} if session else {memory.id: memory for memory in memories.find(tx, **match)}
         shaken = memories.find(tx, id=[id for id in lost if id not in doomed])
         doomed |= {memory.id: memory for memory in shaken if not _rests_on_remaining(ledger, memory, lost[memory.id])}
+        removed = removal.remove_events(tx, **match)
         counts = _erase_memories(ledger, list(doomed.values()))
         if not session:
             named = settings.stored(tx, name="name", **match)
@@ -73,7 +73,13 @@ def _scope_of(tx: Transaction, session: str | None) -> str:
 def _rests_on_remaining(ledger: Ledger, memory: Memory, lost: Sequence[Quote]) -> bool:
     """It stays if it has other evidence, but not in the words that are being erased: a statement takes those left."""
     left = memories.quotes(ledger.tx, conclusion=memory.id)[memory.id]
-    if left and borrows(memory.content, lost, left):
+
+    def words(quotes: Sequence[Quote]) -> list[str]:
+        """Details can come from any field of an event, and not only from what is quoted."""
+        sources = events.find(ledger.tx, id=[quote.event for quote in quotes]) if memory.details else []
+        return [quote.text for quote in quotes] + [text for event in sources for text in strings(event.data)]
+
+    if left and borrows(memory.content, words(lost), words(left)):
         if not _is_verbatim(memory):
             return False
         memory = described(memory.but(text=left[0].text))
