@@ -11,10 +11,16 @@ from typing import Any, Self, Unpack, get_args
 from platformdirs import user_data_path
 
 from nightschool.api import jobs
+from nightschool.api.agents import Agents
+from nightschool.api.feedback import Feedback
 from nightschool.api.memories import Commitments, Memories
 from nightschool.api.onboarding import Onboarding
+from nightschool.api.playbook import Playbook
 from nightschool.api.settings import Scopes, SettingsView
+from nightschool.api.skills import Skills
 from nightschool.api.task import Task
+from nightschool.api.tools import make_tools
+from nightschool.api.voice import Voice
 from nightschool.jobs.registry import Registry
 from nightschool.jobs.scheduler import Scheduler
 from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
@@ -26,6 +32,7 @@ from nightschool.model.listing import one_of, whole
 from nightschool.model.memories import Kind, Memory
 from nightschool.model.results import Context, Erased, Hit, Imported, Overview, Profile, Report
 from nightschool.model.scopes import EVERY_SCOPE, check_scope
+from nightschool.model.tools import Tool
 from nightschool.recall.context import build_context
 from nightschool.recall.profile import build_profile
 from nightschool.recall.query import read_query
@@ -33,6 +40,7 @@ from nightschool.recall.search import Filter, Within, search
 from nightschool.record.cleaning import clean_name
 from nightschool.record.recorder import Place, Recorder
 from nightschool.review import erasing, owner
+from nightschool.review.agent import Caller
 from nightschool.review.inbox import Inbox
 from nightschool.store import settings
 from nightschool.store.database import Database
@@ -81,9 +89,14 @@ class Nightschool:
         self.commitments = Commitments(space, scope)
         self.inbox = Inbox(space, scope)
         self.onboarding = Onboarding(space, scope)
+        self.playbook = Playbook(space, scope)
+        self.voice = Voice(space, scope)
+        self.feedback = Feedback(space, scope)
         self.jobs = jobs.Jobs(space, self._registry)
         self.settings = SettingsView(space, scope, self._registry)
         self.scopes = Scopes(space, self.settings)
+        self.skills = Skills(space, scope)
+        self.agents = Agents(space, scope, self.settings, self.context)
 
     def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
         handle = copy(self)
@@ -102,6 +115,11 @@ class Nightschool:
     def task(self, request: str | None = None, **place: Unpack[Place]) -> Task:
         """Start a task, or reopen one by its `id`. As a `with` block it finishes itself."""
         return Task(self.record.opening(request, place), self.record, self.context)
+
+    def tools(self, agent: str | None = None) -> list[Tool]:
+        """Tools to give an agent. They act in this handle's workspace, scope and session, and in no other."""
+        caller = Caller(self._space, self._scope, self._session, None if agent is None else self.agents.get(agent))
+        return make_tools(caller, self.agents, self.search)
 
     def learn(
         self, *, since: datetime | str | None = None, progress: jobs.Progress = lambda done, total: None

@@ -1,6 +1,6 @@
 """Lists the commands, in the order that help shows them."""
 
-from nightschool.cli import inbox, learning, memories, reading, upkeep
+from nightschool.cli import feedback, inbox, learning, memories, playbook, reading, recording, skills, upkeep, voice
 from nightschool.cli.options import command, group
 
 app = group("Makes any AI agent better with use. Start with: nightschool learn PATH")
@@ -21,5 +21,8 @@ for function in (
     upkeep.erase,
 ):
     app.command()(command(function))
-app.add_typer(memories.app, name="memories")
-app.add_typer(inbox.app, name="inbox")
+for name, commands in {
+    "memories": memories, "inbox": inbox, "record": recording,
+    "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills,
+}.items():  # fmt: skip
+    app.add_typer(commands.app, name=name)

@@ -6,10 +6,28 @@ from nightschool.jobs import indexing, upkeep
 from nightschool.jobs.background import background_job
 from nightschool.jobs.job import Job
 from nightschool.jobs.learning import learning_job
-from nightschool.learn import commitments, findings, forgetting, notes, routines, statements, topics
+from nightschool.learn import (
+    commitments,
+    dismissals,
+    edits,
+    feedback,
+    findings,
+    forgetting,
+    notes,
+    playbook,
+    retrospective,
+    routines,
+    skills,
+    statements,
+    tool_errors,
+    topics,
+)
 from nightschool.learn.learner import Learner
 from nightschool.model.errors import InvalidInput, NotFound
 
+# In the order that they run.
+_FROM_WORDS = (statements, forgetting, commitments, notes, topics, findings)
+_FROM_WORK = (routines, playbook, tool_errors, edits, dismissals, feedback, retrospective, skills)
 _HOUR, _DAY = 3600, 86400
 
 
@@ -17,11 +35,12 @@ class Registry:
     def __init__(self) -> None:
         self.learners: list[Learner] = []
         self._jobs: dict[str, Job] = {}
-        for module in (statements, forgetting, commitments, notes, topics, findings, routines):
+        for module in _FROM_WORDS + _FROM_WORK:
             self.add(module.LEARNER)
         self.add(background_job(self.readers()))
         self.add(indexing.JOB)
         self.add(Job("files", 1, upkeep.write_files, on_change=True))
+        self.add(Job("files_daily", _DAY, upkeep.write_files))  # Old mistakes drop out when nothing is recorded, too.
         self.add(Job("retention", _HOUR, partial(upkeep.retain, self.learners)))
         self.add(Job("staleness", _DAY, upkeep.ask_about_stale))
 
