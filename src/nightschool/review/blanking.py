@@ -7,7 +7,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from nightschool.language.sentences import sentences
-from nightschool.language.words import terms
+from nightschool.language.words import fold, terms
 from nightschool.model.base import map_strings
 from nightschool.model.events import PEOPLE, Event, strings
 from nightschool.model.memories import Memory, Quote
@@ -15,6 +15,7 @@ from nightschool.model.scopes import GLOBAL
 from nightschool.record.marks import BLANK
 
 _MOSTLY = 0.6  # Of a memory's terms: a reply that holds this many repeats it.
+_FEW_TERMS = 100
 _NAME = re.compile(r"(?<=[^.!?\s]\s)[A-Z][\w'-]+|\w*\d\w{2,}|\S+@\S+")
 
 
@@ -43,11 +44,13 @@ class Blanker:
             for quote in quotes:
                 self._quotes[quote.event].append(quote.text)
         self._by_term = _indexed(traces)
+        # A word begins as its stem does, but for the stem's last letters: "happy" gives "happi".
+        self._openings = {term[: max(len(term) - 2, 1)] for trace in traces for term in (*trace.terms, *trace.names)}
         self._prompted: dict[tuple[str, str | None], set[str]] = {}
 
     def observe(self, event: Event) -> None:
         """A name that people use elsewhere, such as their own or a tool's, does not give the memory away."""
-        if event.role in PEOPLE or event.kind == "document":
+        if (event.role in PEOPLE or event.kind == "document") and self._may_hold(event.text):
             for sentence in sentences(self.without_quotes(event.id, event.text)):
                 said = set(terms(sentence))
                 for trace in self._traces(event.scope, said):
@@ -75,7 +78,7 @@ class Blanker:
         )
 
     def blank_text(self, text: str, scope: str, reply: bool, prompted: Set[str] = frozenset()) -> str:
-        for sentence in sentences(text):
+        for sentence in sentences(text) if self._may_hold(text) else ():
             said = set(terms(sentence))
             if said & prompted or any(_repeats(trace, said, reply) for trace in self._traces(scope, said)):
                 text = text.replace(sentence, BLANK)
@@ -85,6 +88,10 @@ class Blanker:
         for quote in filter(None, self._quotes.get(event_id, ())):
             text = text.replace(quote, BLANK)
         return text
+
+    def _may_hold(self, text: str) -> bool:
+        """Most texts have none of the words, and that is quicker to see than their terms are to find."""
+        return len(self._openings) > _FEW_TERMS or any(map(fold(text).__contains__, self._openings))
 
     def _traces(self, scope: str, said: Iterable[str]) -> list[Trace]:
         found = {id(trace): trace for term in said for trace in self._by_term.get(term, ())}
