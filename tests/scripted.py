@@ -37,5 +37,5 @@ def fact(text, type="personal_fact", *quotes, subject="user"):
     return {"fact": text, "factType": type, "importance": 6, "subject": subject, "evidence": evidence}
 
 
-def answer(*facts, summaries=(), conflicts=()):
-    return json.dumps({"facts": facts, "summaries": summaries, "conflicts": conflicts})
+def answer(*facts, summaries=(), conflicts=(), lessons=()):
+    return json.dumps({"facts": facts, "summaries": summaries, "conflicts": conflicts, "lessons": lessons})

@@ -4,9 +4,12 @@ import json
 
 import pytest
 from conftest import texts
+from hypothesis import given
+from hypothesis import strategies as st
 from scripted import Scripted, answer, fact
 
 from nightschool import Nightschool
+from nightschool.language.restating import says_the_same
 
 CELLIST = "As a left-handed cellist, which bow should I buy?"
 DIALYSIS = "Plan the week around the dialysis I get on Mondays."
@@ -280,3 +283,140 @@ def test_a_topic_that_was_counted_without_a_model_is_not_doubled(ns, model, hear
     hear([], fact("Interested in sourdough", "topic_interest", *QUESTIONS))
     assert len(model.prompts) == 1
     assert [memory.source for memory in ns.memories.list(kind="interest")] == ["pattern"]
+
+
+def test_tasks_that_back_playbook_entries_can_still_be_cited(ns, hear):
+    tasks = ["Chase the unpaid invoices", "Export invoices for the accountant", "Fix the tax rate on old invoices"]
+    for task in tasks:
+        ns.record.task(task, outcome="success")
+    assert hear([], fact("Often handles invoices", "procedural_pattern", *tasks))[1] == ["Often handles invoices"]
+
+
+CHECKS, NEWSLETTER = "Run the checks", "Write the newsletter"
+WORKED, PLAINER = f'Worked for "{CHECKS}": "pnpm test" using shell', f'For "{CHECKS}", "pnpm test" worked in shell'
+SHORTER = f'For tasks like "{NEWSLETTER}", apply "make it shorter" from the start'
+
+
+def rewording(text):
+    return answer(lessons=[{"id": 1, "text": text}])
+
+
+def offered(model):
+    return [[lesson["text"] for lesson in json.loads(prompt.text)["lessons"]] for prompt in model.prompts]
+
+
+@pytest.fixture
+def succeed(ns, model, clock):
+    """Finishes the same task once more, with the model taking that step, and returns the playbook's one entry."""
+
+    def succeed(step, **place):
+        clock.advance(minutes=1)
+        model.steps = [step]
+        ns.record.task(CHECKS, outcome="success", approach="pnpm test", tools=["shell"], **place)
+        assert ns.learn().errors == []
+        [entry] = ns.memories.list(kind="playbook")
+        return entry
+
+    return succeed
+
+
+def test_a_lesson_is_reworded_once_in_the_batchs_call_and_is_still_reinforced(ns, model, succeed):
+    succeed(rewording(PLAINER))
+    entry = succeed(answer())
+    assert (entry.text, entry.reinforced, offered(model)) == (WORKED, 1, [[WORKED], []])
+    assert texts(ns.context(CHECKS).items) == texts(ns.inbox.list(status="applied")) == [PLAINER]
+
+
+def test_a_refused_wording_leaves_the_template_and_is_not_asked_for_again(ns, model, succeed):
+    succeed(rewording(PLAINER.replace("pnpm", "npm")))
+    succeed(rewording(PLAINER))
+    assert (texts(ns.context(CHECKS).items), offered(model)) == ([WORKED], [[WORKED], []])
+
+
+@pytest.mark.parametrize(
+    ("original", "text", "is_order"),
+    [
+        (WORKED, f'For "{CHECKS}", "pnpm test" failed in shell', False),
+        (WORKED, f'For "{CHECKS}", "pnpm test" worked in Bash', False),
+        (WORKED, f'For "{CHECKS}", do "pnpm test": worked, shell', False),
+        (WORKED, f'For "{CHECKS}", pnpm test worked in shell', False),
+        (WORKED, f'For tasks like "{CHECKS}", "pnpm test" worked in the shell', False),
+        (WORKED, "", False),
+        ("Usually rejects this approach: “a discount”.", "Usually reject this approach: “a discount”.", False),
+        ("Does not prioritise billing tasks.", "Do not prioritise billing tasks.", False),
+        ("Does not prioritise billing tasks.", "Does prioritise billing tasks.", False),
+        ("Keep it shorter: about 40 words.", "Keep it shorter: about 30 words.", True),
+        ("Keep it to about two sentences.", "Do not keep about two sentences", True),
+        ("Write “hi” instead of “hello”.", "Write “hello” instead of “hi”.", True),
+        ('They removed "Hi"; added "Bye"', 'Add "Hi" and remove "Bye"', True),
+    ],
+)
+def test_a_wording_that_is_longer_or_changes_the_meaning_is_refused(original, text, is_order):
+    assert not says_the_same(text, original, is_order=is_order)
+
+
+@given(st.integers(0, len(SHORTER)), st.sampled_from(["not", "never", "7", "Oslo", "sudo", "`ls`"]))
+def test_no_denial_number_name_or_command_can_be_slipped_in_anywhere(at, word):
+    roomy = SHORTER.replace("apply", "do at once what the user asked:")
+    assert says_the_same(SHORTER, roomy, is_order=True)
+    assert not says_the_same(f"{SHORTER[:at]} {word} {SHORTER[at:]}", roomy, is_order=True)
+
+
+def test_a_reworded_lesson_still_waits_and_stays_dismissed(ns, model, clock):
+    def look_back():
+        clock.advance(hours=1)
+        turns = [("user", NEWSLETTER), ("assistant", "Here it is."), ("user", "make it shorter")]
+        ns.record.task(NEWSLETTER, outcome="success", messages=[{"role": r, "content": text} for r, text in turns])
+        ns.learn()
+        return [card for card in ns.inbox.list() if card.source == "retrospective"]
+
+    model.steps = [answer(lessons=[{"id": id, "text": SHORTER} for id in (1, 2, 9)])]
+    [card] = look_back()
+    assert card.text == SHORTER and SHORTER not in ns.context(NEWSLETTER).text
+    ns.inbox.dismiss(card.id)
+    assert look_back() == []
+
+
+def test_the_owners_edit_takes_the_place_of_a_wording(ns, model, say, succeed):
+    ns.memories.update(succeed(rewording(PLAINER)).id, text="Run the checks with pnpm")
+    say("Which tyres?")
+    assert texts(ns.context(CHECKS).items) == ["Run the checks with pnpm"]
+    assert offered(model) == [[WORKED], []]
+
+
+def test_the_owners_edit_during_a_call_stands(ns, succeed):
+    def owner_is_quicker(_):
+        ns.memories.update(ns.memories.list()[0].id, text="Run the checks with pnpm")
+        return rewording(PLAINER)
+
+    assert succeed(owner_is_quicker).text == "Run the checks with pnpm"
+    assert texts(ns.context(CHECKS).items) == ["Run the checks with pnpm"]
+
+
+@pytest.mark.parametrize("what", ["memory", "evidence"])
+def test_a_wording_is_erased_with_its_memory_or_its_evidence(ns, succeed, on_disk, what):
+    entry = succeed(rewording(PLAINER), session="s1")
+    assert b"worked in shell" in on_disk()
+    ns.memories.erase(entry.id) if what == "memory" else ns.erase(session="s1")
+    assert b"worked in shell" not in on_disk()
+
+
+def test_a_wording_survives_export(ns, succeed, tmp_path):
+    succeed(rewording(PLAINER))
+    ns.export(tmp_path / "all.jsonl")
+    (other := ns.workspace("other")).import_(tmp_path / "all.jsonl")
+    other.learn()
+    assert texts(other.context(CHECKS).items) == [PLAINER]
+
+
+def test_only_the_scopes_five_newest_lessons_that_are_not_private_are_offered(ns, model, db, clock):
+    with Nightschool(db, clock=clock) as plain:
+        for number, scope in enumerate(["user:ana"] * 7 + ["user:bo"]):
+            clock.advance(minutes=1)
+            plain.record.task(f"Ship order {number}", outcome="failure", scope=scope)
+        plain.learn()
+    [newest] = [memory for memory in ns.memories.list() if "order 6" in memory.text]
+    ns.memories.update(newest.id, private=True)
+    ns.record.message("Which courier?", scope="user:ana")
+    ns.learn()
+    assert offered(model)[0] == [f'Failed at "Ship order {number}"' for number in (5, 4, 3, 2, 1)]

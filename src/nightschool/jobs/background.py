@@ -13,7 +13,7 @@ from nightschool.learn.answer import Answer, read_answer
 from nightschool.learn.briefing import Briefing, next_briefing, write_prompt
 from nightschool.learn.learner import Known
 from nightschool.model.errors import ModelUnavailable
-from nightschool.review import disputes
+from nightschool.review import disputes, rewording
 from nightschool.review.ledger import Ledger
 from nightschool.store import backlog, budget, progress
 from nightschool.store.transaction import Transaction
@@ -63,6 +63,9 @@ def _learn_batch(model: llm.LanguageModel, last: int, work: Work) -> bool:
         for id, verdict in {one.id: one.verdict for one in answer.conflicts}.items():
             if id in briefing.disputes and verdict != "unsure":
                 work.counts["settled"] += disputes.settle(ledger, briefing.disputes[id], replaces=verdict == "replaces")
+        wordings = {one.id: " ".join(one.text.split()) for one in answer.lessons}
+        for id, lesson in briefing.lessons.items():
+            work.counts["reworded"] += rewording.reword(ledger, lesson, wordings.get(id, ""))
         return True
 
     commit(work, briefing.batch, changes, epoch, claim)

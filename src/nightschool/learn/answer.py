@@ -9,6 +9,7 @@ from nightschool.language.sanitise import printable
 from nightschool.language.secrets import redact
 from nightschool.model.base import Record, storable
 from nightschool.model.errors import ModelUnavailable
+from nightschool.review.rewording import MAX_LESSON_LENGTH, MAX_LESSONS
 
 P = TypeVar("P", bound="Part")
 
@@ -56,10 +57,16 @@ class Verdict(Part):
     verdict: Literal["replaces", "both", "unsure"]
 
 
+class Rewording(Part):
+    id: int
+    text: Annotated[str, Field(max_length=MAX_LESSON_LENGTH), _CLEANED]
+
+
 class Answer(Part):
     facts: Annotated[list[Fact], Field(max_length=MAX_FACTS)]
     summaries: Annotated[list[Summary], Field(max_length=8)]
     conflicts: Annotated[list[Verdict], Field(max_length=10)]
+    lessons: Annotated[list[Rewording], Field(max_length=MAX_LESSONS)]
 
 
 def read_answer(found: dict[str, Any]) -> Answer:
@@ -68,7 +75,8 @@ def read_answer(found: dict[str, Any]) -> Answer:
     if found.get("facts") and not facts:
         raise ModelUnavailable("the language model's reply could not be read")
     summaries, conflicts = _readable(Summary, found.get("summaries")), _readable(Verdict, found.get("conflicts"))
-    return Answer.model_construct(facts=facts[:MAX_FACTS], summaries=summaries, conflicts=conflicts)
+    lessons = _readable(Rewording, found.get("lessons"))
+    return Answer.model_construct(facts=facts[:MAX_FACTS], summaries=summaries, conflicts=conflicts, lessons=lessons)
 
 
 def _readable(part: type[P], items: Any) -> list[P]:

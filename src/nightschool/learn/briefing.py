@@ -12,9 +12,10 @@ from nightschool.language.sanitise import inert
 from nightschool.language.sentences import sentences
 from nightschool.learn.answer import Answer
 from nightschool.model.events import Event
-from nightschool.model.memories import Kind
+from nightschool.model.memories import Kind, Memory
 from nightschool.record.marks import BLANK
 from nightschool.review.disputes import Dispute, open_disputes
+from nightschool.review.rewording import open_lessons
 from nightschool.store import backlog, memories
 from nightschool.store.transaction import Transaction
 
@@ -29,6 +30,7 @@ _LABEL = 300  # A title, an address, a task or a memory in conflict.
 _DETAILS = {"document": ("title", "url"), "task": ("priority",)}
 _DISPUTES = 10
 _COMPRESSION = 10
+_LEAVE_OPEN = ("correction", "playbook")
 
 
 class Signal(NamedTuple):
@@ -46,10 +48,11 @@ class Briefing(NamedTuple):
     batch: list[Event]
     signals: dict[int, Signal]  # By the ids in the prompt. An event with nothing to show has none.
     disputes: dict[int, Dispute]
+    lessons: dict[int, Memory]  # To be worded better.
 
 
 def next_briefing(tx: Transaction, last: int) -> Briefing | None:
-    """For the scope that has waited longest. Its conflicts ride along, so they cost no call of their own."""
+    """For the scope that has waited longest. Its conflicts and lessons ride along, and cost no call of their own."""
     oldest = [event for source in backlog.SOURCES for event in backlog.unread(tx, source, 1, last=last)]
     if not oldest:
         return None
@@ -64,7 +67,8 @@ def next_briefing(tx: Transaction, last: int) -> Briefing | None:
     learned = _learned(tx, batch)
     signals = [signal for event in batch if (signal := _signal(event, cut, learned[event.id])).sentences]
     disputes = [one for one in open_disputes(tx, scope, _DISPUTES) if len(one.older.text + one.newer.text) < 2 * _LABEL]
-    return Briefing(batch, dict(enumerate(signals, 1)), dict(enumerate(disputes, 1)))
+    lessons = open_lessons(tx, scope) if signals else []  # With no signal there is no call to ride in.
+    return Briefing(batch, dict(enumerate(signals, 1)), dict(enumerate(disputes, 1)), dict(enumerate(lessons, 1)))
 
 
 def _fitting(found: Sequence[Event], cut: int, room: int) -> list[Event]:
@@ -77,10 +81,10 @@ def _cut(text: str, size: int) -> str:
 
 
 def _learned(tx: Transaction, batch: Sequence[Event]) -> defaultdict[str, list[tuple[Kind, str]]]:
-    """A correction or a count of topics leaves its words open, since they may say more than that."""
+    """A correction, a playbook entry or a count of topics leaves its words open, since they may say more than that."""
     links = memories.backing(tx, [event.id for event in batch])
     backed = memories.find(tx, id=[link.memory_id for link in links])
-    taken = {memory.id: memory.kind for memory in backed if memory.kind != "correction" and memory.source != "pattern"}
+    taken = {one.id: one.kind for one in backed if one.kind not in _LEAVE_OPEN and one.source != "pattern"}
     learned: defaultdict[str, list[tuple[Kind, str]]] = defaultdict(list)
     for link in links:
         if link.memory_id in taken:
@@ -120,6 +124,7 @@ def write_prompt(briefing: Briefing) -> llm.Prompt:
             {"id": id, "older": inert(dispute.older.text), "newer": inert(dispute.newer.text)}
             for id, dispute in briefing.disputes.items()
         ],
+        "lessons": [{"id": id, "text": inert(lesson.text)} for id, lesson in briefing.lessons.items()],
     }
     text = json.dumps(records, ensure_ascii=False)
     return llm.Prompt(llm.instructions("background"), text, Answer.model_json_schema())

@@ -10,6 +10,7 @@ from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import ADVICE, DURING
 from nightschool.model.results import Context, ContextItem
 from nightschool.model.scopes import GLOBAL
+from nightschool.store.suggestions import worded
 
 _BYTES_PER_TOKEN = 4
 _HEAD = f"{OPENING}\nNotes from earlier work with this user:\n"
@@ -80,7 +81,7 @@ class Page:
 
 def _told(memory: Memory) -> str:
     """The request that an error arose in is there to find it by, and would only take room."""
-    return memory.text.rpartition(DURING)[0] or memory.text if memory.kind == "error" else memory.text
+    return memory.text.rpartition(DURING)[0] or memory.text if memory.kind == "error" else worded(memory)
 
 
 def _said_by(origin: Memory | Event) -> str:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
+from zlib import crc32
 
+from nightschool.model.memories import STATED, Memory
 from nightschool.model.suggestions import Card, Suggestion
 from nightschool.store import memories
 from nightschool.store.tables import suggestions
@@ -44,10 +46,21 @@ def shown(tx: Transaction, cards: Sequence[Card]) -> list[Suggestion]:
     found, quotes = {memory.id: memory for memory in memories.find(tx, id=ids)}, memories.quotes(tx, conclusion=ids)
     return [
         Suggestion.model_validate(
-            vars(found[id]) | vars(card) | {"quotes": quotes[id], "count": len(quotes[id])}, extra="ignore"
+            vars(found[id]) | vars(card) | {"text": worded(found[id]), "quotes": quotes[id], "count": len(quotes[id])},
+            extra="ignore",
         )
         for id, card in zip(ids, cards, strict=True)
     ]
+
+
+def worded(memory: Memory) -> str:
+    """Its text as cards and context give it: in a language model's wording, unless a person has said it since."""
+    return memory.text if memory.source in STATED else str(memory.details.get(wording_key(memory)) or memory.text)
+
+
+def wording_key(memory: Memory) -> str:
+    """Learners copy details from one memory to the next, so a wording is filed under the text that it is for."""
+    return f"wording of {crc32(memory.text.encode()):08x}"
 
 
 def count_waiting(tx: Transaction) -> int:
