@@ -3,12 +3,13 @@ BIN := .venv/bin
 
 .PHONY: demo test lint llama bench
 
-# Learns from a week of chats in a scratch database, then asks for context.
+# Learns from a week of chats and work in a scratch database, then asks for context.
 demo: .venv/plain
 	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && export NIGHTSCHOOL_DB="$$scratch/demo.db" && \
-	$(BIN)/nightschool learn examples/week.jsonl && \
-	printf '\nContext for "Tell a new lead when the intro class is":\n' && \
-	$(BIN)/nightschool context "Tell a new lead when the intro class is"
+	$(BIN)/python examples/work.py && $(BIN)/nightschool learn examples/week.jsonl && \
+	for request in "Tell a new lead when the intro class is" "Export the attendance report for August"; do \
+		printf '\nContext for "%s":\n' "$$request" && $(BIN)/nightschool context "$$request" || exit; \
+	done
 
 test: .venv/dev
 	$(BIN)/pytest -q
@@ -22,6 +23,17 @@ lint: .venv/dev
 # Installs what tests/llama needs, once. Without it, `make test` skips that test.
 llama: .venv/dev
 	tests/llama/install
+
+# DATA is a folder of public data sets: see docs/benchmarks.md.
+bench: .venv-bench/ready
+	for script in search_quality search_speed learning edits playbook; do \
+		.venv-bench/bin/python benchmarks/$$script.py $(DATA) || exit; \
+	done
+
+.venv-bench/ready: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
