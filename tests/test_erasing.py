@@ -40,6 +40,7 @@ def fill_every_table(ns):
     """A feature that adds a table adds its rows here, and then erase and export are held to it."""
     ns.settings.update(policy="review", timezone="Europe/Oslo")
     ns.scopes.name("user:ana", "Ana Thistledown")
+    ns.tokens.create("host", name="The shop")
     ns.memories.erase(ns.remember("I collect stamps.").id)
     ns.memories.update(ns.remember("I own a kayak.", scope="user:ana", key="craft").id, "I own a canoe.")
     for text in (BOAT, "I live in Rome.", "I might move to Lisbon."):

@@ -19,6 +19,7 @@ from nightschool.api.playbook import Playbook
 from nightschool.api.settings import Scopes, SettingsView
 from nightschool.api.skills import Skills
 from nightschool.api.task import Task
+from nightschool.api.tokens import Tokens
 from nightschool.api.tools import make_tools
 from nightschool.api.voice import Voice
 from nightschool.jobs.registry import Registry
@@ -96,6 +97,7 @@ class Nightschool:
         self.settings = SettingsView(space, scope, self._registry)
         self.scopes = Scopes(space, self.settings)
         self.skills = Skills(space, scope)
+        self.tokens = Tokens(space, scope)
         self.agents = Agents(space, scope, self.settings, self.context)
 
     def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
@@ -238,6 +240,7 @@ class Nightschool:
         """Stop the jobs and close the database. A handle from `workspace` or `bind` leaves that to its origin."""
         if self._is_root:
             self.stop()
+            self._space.callbacks.close()
             self._space.cache.clear()
             self._space.database.close()
 

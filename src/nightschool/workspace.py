@@ -4,10 +4,11 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sized
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypeVar, cast
 
+from nightschool.callbacks import Callbacks
 from nightschool.language.embedder import Encoder
 from nightschool.language.llm import LanguageModel
 from nightschool.language.providers import HostedModel
@@ -55,6 +56,7 @@ class Workspace:
     reader: Encoder  # For learning: always the default model, which the classifier was fitted on.
     cache: Cache
     llm: LanguageModel | str | None = None  # Given for the whole process, and so before any workspace's setting.
+    callbacks: Callbacks = field(default_factory=Callbacks)
 
     def language_model(self, tx: Transaction) -> LanguageModel | None:
         chosen = settings.read(tx)

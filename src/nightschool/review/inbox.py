@@ -1,21 +1,27 @@
 """The inbox: what waits for the owner, and what they can do with it."""
 
+import re
+from datetime import timedelta
 from typing import get_args
 
+from nightschool.callbacks import Callback
 from nightschool.language.secrets import redact
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import chosen, page
 from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Memory
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
+from nightschool.model.tokens import Rights
 from nightschool.recall import skills
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.review.owner import CHANGED_TARGET, Note, reword
-from nightschool.store import memories, suggestions
+from nightschool.store import memories, suggestions, tokens
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _SUPERSEDED_AT_ONCE = "A newer memory says otherwise, so this one went into its history."
+_BASE_URL = re.compile(r"https?://[^\s/?#@]+/?")
+_MAX_LINK_HOURS = 30 * 24
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
 
@@ -67,6 +73,23 @@ class Inbox:
             if card.status not in ("waiting", "undone"):
                 card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0])
             return _shown(ledger.tx, card)
+
+    def link(self, base_url: str = "http://127.0.0.1:8750", *, hours: float = 24) -> str:
+        """Whoever opens it before it expires is signed in as the workspace's owner. `ns.tokens.revoke` ends that."""
+        if self._scope is not None:
+            raise InvalidInput("a link opens the whole workspace: make it from a handle that is bound to no scope")
+        if not _BASE_URL.fullmatch(base_url):
+            raise InvalidInput("base_url is the server's address with no path, such as 'https://learn.example.com'")
+        if not 0 < hours <= _MAX_LINK_HOURS:
+            raise InvalidInput(f"hours is above 0, and at most {_MAX_LINK_HOURS}")
+        with self._space.transaction(write=True) as tx:
+            token = tokens.issue(tx, Rights(role="owner"), "link", timedelta(hours=hours))
+        return f"{base_url.rstrip('/')}/sign-in?token={token.secret}"
+
+    def on_new(self, callback: Callback) -> Callback:
+        """Have `callback(workspace, suggestions)` called when this process puts new ones in any workspace's inbox."""
+        self._space.callbacks.add(callback)
+        return callback
 
     def _settle(
         self,

@@ -15,7 +15,7 @@ from nightschool.model.events import Draft
 from nightschool.model.memories import STATED, Lesson, Memory, Status
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.settings import Policy, Privacy
-from nightschool.model.suggestions import CONFLICT, Card, Resolution, SuggestionStatus
+from nightschool.model.suggestions import CONFLICT, Card, Resolution, Suggestion, SuggestionStatus
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
 from nightschool.review import policy, trust
@@ -31,6 +31,7 @@ class Ledger:
     def __init__(self, space: Workspace, tx: Transaction, locks: ExitStack) -> None:
         self.tx = tx
         self.posted: list[Card] = []
+        self.opened: list[str] = []  # The ids of those that are new.
         self._space = space
         self._locks = locks
         self._shelves: dict[str, Shelf] = {}
@@ -148,6 +149,7 @@ class Ledger:
         card = waiting[0].but(**fields) if waiting else Card(status="waiting", **new, **fields)  # type: ignore[arg-type]
         suggestions.save(self.tx, card)
         self.posted.append(card)
+        self.opened += [] if waiting else [card.id]
         return card
 
     def resolve(self, card: Card, memory: Memory, action: SuggestionStatus, reason: str | None = None) -> Card:
@@ -169,7 +171,14 @@ class Ledger:
 def open_ledger(space: Workspace) -> Iterator[Ledger]:
     """The shelves stay locked until the commit, so no reader sees what might yet be rolled back."""
     with ExitStack() as locks, space.transaction(write=True) as tx:
-        yield Ledger(space, tx, locks)
+        yield (ledger := Ledger(space, tx, locks))
+    if ledger.opened:
+        space.callbacks.tell(space.name, partial(_still_waiting, space, ledger.opened))
+
+
+def _still_waiting(space: Workspace, ids: list[str]) -> list[Suggestion]:
+    with space.transaction() as tx:
+        return suggestions.shown(tx, suggestions.find(tx, id=ids, status="waiting"))
 
 
 def described(memory: Memory) -> Memory:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import and_, case, func, select
 
-from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports
+from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports, tokens
 from nightschool.store.transaction import Transaction, own
 
 _MAX_EXPIRED = 5000  # In one transaction, so that writers are not kept waiting.
@@ -36,8 +36,9 @@ def remove_names(tx: Transaction, **match: Any) -> None:
 
 
 def remove_progress(tx: Transaction) -> None:
-    tx.delete(learning_watermarks)
-    tx.delete(job_runs)
+    """What goes only with a whole workspace. Its tokens do, so that none opens it if the name is used again."""
+    for table in (learning_watermarks, job_runs, tokens):
+        tx.delete(table)
 
 
 def stored_bytes(tx: Transaction) -> int:

@@ -212,4 +212,19 @@ job_runs = _table(
     Column("error", Text),
 )
 
+# The server's tokens, sign-in links and signed-in browsers. No export carries them.
+tokens = _table(
+    "tokens",
+    _key("hash", Text),
+    _required("id", Text),
+    _required("kind", Text),
+    _required("role", Text),
+    _required("scopes", JSON),
+    Column("agent", Text),
+    Column("name", Text),
+    _required("created_at", Time),
+    Column("expires_at", Time),
+    UniqueConstraint("hash", name="tokens_by_hash"),
+)
+
 tombstones = _table("tombstones", _key("hash", Text), _required("at", Time))

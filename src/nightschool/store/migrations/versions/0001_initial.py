@@ -112,6 +112,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("workspace", "scope", "name"),
     )
     op.create_table(
+        "tokens",
+        sa.Column("workspace", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("hash", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("agent", sa.Text()),
+        sa.Column("name", sa.Text()),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("workspace", "hash"),
+        sa.UniqueConstraint("hash", name="tokens_by_hash"),
+    )
+    op.create_table(
         "tombstones",
         sa.Column("workspace", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("hash", sa.Text(), autoincrement=False, nullable=False),
