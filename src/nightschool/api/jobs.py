@@ -1,7 +1,7 @@
 """Running jobs by hand, and seeing how they went."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from nightschool.jobs.job import Job, Work, run_job
 from nightschool.jobs.registry import Registry
@@ -14,6 +14,8 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 Progress = Callable[[int, int], None]  # Steps done, and steps in all.
+
+_CENTURY = 36500 * 86400  # Seconds.
 
 
 class Jobs:
@@ -45,6 +47,16 @@ class Jobs:
             _require_model(self._space, tx, "retrying")
             backlog.take_back(tx)
         return self.run(backlog.BACKGROUND)
+
+    def next_runs(self) -> dict[str, datetime]:
+        """When each periodic job falls due. The others run when something new is recorded."""
+        now = self._space.now()
+        return {
+            # An interval has no upper limit, and a date does.
+            job.name: job.last_run.at + timedelta(seconds=min(job.interval, _CENTURY)) if job.last_run else now
+            for job in self.list()
+            if not self._registry.get(job.name).on_change
+        }
 
     def list(self) -> list[JobStatus]:
         with self._space.transaction() as tx:
