@@ -56,6 +56,7 @@ def test_under_review_nothing_unread_or_waiting_is_quoted(ns):
     ("shared", "scoped"),
     [
         ("Always use tabs", "Never use tabs"),
+        ("Always use npm", "Always use pnpm"),
         ("Sign off as Mike", "Sign off as Coach Dana"),
         ("Reply in English", "Reply in French"),
     ],

@@ -216,3 +216,16 @@ def test_an_entry_that_another_session_reinforced_keeps_no_word_of_an_erased_one
     assert [len(entry.evidence) for entry in ns.memories.list()] == [2]
     ns.erase(session="a")
     assert b"quillfeather" not in on_disk()
+
+
+def test_a_lesson_that_repeats_the_request_goes_with_the_fact_in_it(ns, on_disk):
+    call = {"id": "c", "function": {"name": "book", "arguments": "{}"}}
+    chat = [
+        {"role": "user", "content": "I live in Quimperle. Book me a dentist."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "Error: calendar is locked"},
+    ]
+    ns.record.messages(chat, session="s")
+    assert sorted(memory.kind for memory in ns.learn().learned) == ["error", "fact"]
+    ns.memories.erase(ns.memories.list(kind="fact")[0].id)
+    assert b"quimperle" not in on_disk()

@@ -105,6 +105,12 @@ class TestChange:
             ]
         assert any("floor 2" in hit.text for hit in ns.search("desk floor", within="history"))
 
+    @pytest.mark.parametrize("policy", ["balanced", "auto"])
+    def test_a_change_that_sounds_passing_still_ends_the_old_fact(self, ns, say, policy):
+        ns.settings.update(policy=policy)
+        say("I work at Monzo", "I left Monzo")
+        assert texts(ns.memories.list()) == ["I left Monzo"]
+
     def test_things_that_can_both_be_true_both_stay_pitfall_14(self, ns, say):
         say("Noor speaks Urdu", "Noor speaks Dutch", "Ivo speaks Dutch")
         assert (len(ns.memories.list()), ns.inbox.list()) == (3, [])
@@ -157,6 +163,11 @@ class TestCommitments:
         ns.record.task("Renew the van insurance online", outcome="success")
         say()
         assert ns.commitments.list() == []
+
+    def test_one_can_be_moved_or_called_off_in_words(self, ns, say):
+        say("Remind me to pay the rent on Friday", "Remind me to call the dentist by Friday")
+        say("Actually remind me to pay the rent on Monday instead", "I called the dentist, no need to remind me")
+        assert [f"{promise.due:%a}" for promise in ns.commitments.list()] == ["Mon"]
 
 
 class TestCorrections:
@@ -216,6 +227,20 @@ class TestPeople:
         ns.inbox.answer(question.id, "member:77")
         assert texts(ns.context("latex gloves", scope="member:77").items) == ["Alex is allergic to latex"]
         assert ns.context("latex gloves", scope="member:42").items == []
+
+    @pytest.mark.parametrize(
+        "said", ["Never mention the divorce to Dana.", "Dana Roe owes us $200 for the divorce party."]
+    )
+    def test_what_names_one_member_reaches_no_other_members_prompt(self, ns, say, said):
+        ns.scopes.name("member:2", "Dana Roe")
+        say(said)
+        assert "divorce" not in ns.context(said[:-1] + " again?", scope="member:3").text
+
+    def test_a_rule_that_names_someone_can_be_for_everyone(self, ns, say):
+        ns.scopes.name("staff:1", "Dana Roe")
+        (question,) = say("Always cc Dana on invoices").waiting
+        ns.inbox.answer(question.id, "global")
+        assert texts(ns.context("Send the invoice", scope="member:3").items) == ["Always cc Dana on invoices"]
 
     def test_what_is_said_in_one_scope_never_moves_to_another(self, ns, say):
         ns.scopes.name("member:42", "Alex Kim")

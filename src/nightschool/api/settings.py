@@ -1,5 +1,6 @@
 """A workspace's settings, and its scopes."""
 
+from pathlib import Path
 from typing import Any
 
 from nightschool.jobs.registry import Registry
@@ -31,6 +32,8 @@ class SettingsView:
         for name, value in values.items():
             if isinstance(value, str) and redact(value) != value:
                 raise InvalidInput(f"{name} seems to hold a secret, and secrets are never stored: use the environment")
+        if values.get("folder") and Path(values["folder"]).is_file():
+            raise InvalidInput("folder names a file")
         with self._space.transaction(write=True) as tx:
             settings.write(tx, scope, values)
             return settings.read(tx, scope)

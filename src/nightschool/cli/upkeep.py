@@ -110,6 +110,8 @@ def erase(
         memories = show.count(erased.memories, "memory", "memories")
         events, blanked = (show.count(number, "event") for number in (erased.events, erased.blanked))
         show.say(f"Erased {events} and {memories}, and blanked words in {blanked}.")
+    if memory is None and not (erased.events or erased.memories):
+        show.note(f"There was nothing in {what}. Check the name, unless it was erased before.", "yellow")
     if not erased.clean:
         show.fail(
             "old bytes are still on the disk, since another program is reading or a file cannot be written: erase again"

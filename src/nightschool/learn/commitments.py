@@ -1,41 +1,40 @@
-"""Closes a commitment when a task that matches it is completed."""
+"""Closes a commitment when a task that matches it is completed, or the user calls it off."""
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.dates import mentions
+from nightschool.language.own_words import own_words
+from nightschool.language.reminders import calls_off, deed
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
-from nightschool.model.memories import Basis, Memory, Retirement
+from nightschool.model.memories import Basis, Retirement
 
-_FRAMING = frozenset(
-    terms("remind reminder need must promised promise owe forget make sure please got gotta due get let")
-)
-_SURE, _LIKELY = 1.0, 0.65  # The share of the commitment's terms that the task must hold.
+_SURE, _LIKELY = 1.0, 0.5  # The share of the commitment's terms that the words must hold: all, or more than half.
+_READ = 300  # Characters.
 
 
-def propose(tasks: Sequence[Event], known: Known) -> Iterator[Retirement]:
-    done = [task for task in tasks if task.data.get("outcome") == "success"]
-    promised = (
-        [(memory, wanted) for memory in known.memories("commitment") if (wanted := _deed(memory))] if done else []
-    )
-    for task in done:
-        title = str(task.data.get("title") or "")
-        did = set(terms(f"{title} {task.text}"))
-        for memory, wanted in promised:
-            if (share := len(wanted & did) / len(wanted)) >= _LIKELY:
+def propose(found: Sequence[Event], known: Known) -> Iterator[Retirement]:
+    endings = [(event, words) for event in found if (words := _ending(event))]
+    for memory in known.memories("commitment") if endings else ():
+        wanted = deed(memory.text, memory.at.date())
+        for event, words in endings if wanted else ():
+            share = len(wanted.intersection(terms(words))) / len(wanted)
+            # "Cancel the dentist reminder" names less of it than a task does, and leaves less doubt.
+            if share > _LIKELY or (share == _LIKELY and event.kind == "message"):
                 yield Retirement(
                     memory_id=memory.id,
                     basis=Basis.NOTED if share >= _SURE else Basis.UNSURE,
-                    reason="A completed task matches this commitment. Close it?",
-                    evidence={task.id: title or task.text[:300]},
+                    reason="This seems to be done or called off. Close it?",
+                    evidence={event.id: words},
                 )
 
 
-def _deed(commitment: Memory) -> set[str]:
-    """What is to be done, less the asking and the date."""
-    dates = " ".join(commitment.text[m.start : m.end] for m in mentions(commitment.text, commitment.at.date()))
-    return set(terms(commitment.text)) - _FRAMING - set(terms(dates))
+def _ending(event: Event) -> str:
+    """The words that may end a commitment."""
+    if event.kind == "task":
+        return str(event.data.get("title") or event.text)[:_READ] if event.data.get("outcome") == "success" else ""
+    opening = event.text[:_READ]
+    return opening if event.role == "user" and calls_off(opening) and calls_off(" ".join(own_words(opening))) else ""
 
 
-LEARNER = Learner("commitments", ("tasks",), propose, after_statements=True)
+LEARNER = Learner("commitments", ("tasks", "threads"), propose, after_statements=True)

@@ -126,7 +126,7 @@ def _statement(fact: Fact, cited: Sequence[Cited], known: Known) -> dict[str, An
         "basis": Basis.SAID if sure else Basis.UNSURE,
         "cited": [one for one in cited if (one.event.role, one.event.speaker) == (message.role, message.speaker)],
     }
-    return fields | (people.place(text, subject, known) if message.role == "user" and fact.type != "rule" else {})
+    return fields | (people.place(text, _SORTS[fact.type].kind, subject, known) if message.role == "user" else {})
 
 
 def _finding(fact: Fact, cited: Sequence[Cited], known: Known) -> dict[str, Any] | None:

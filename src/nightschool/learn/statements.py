@@ -5,6 +5,7 @@ from typing import Any
 
 from nightschool.language.claims import USER, read_claim
 from nightschool.language.dates import deadline, with_dates
+from nightschool.language.reminders import calls_off
 from nightschool.language.statements import Statement, find_statements
 from nightschool.learn import corrections, forgetting, people
 from nightschool.learn.learner import Known, Learner
@@ -47,6 +48,8 @@ def _may_keep(statement: Statement, message: Event) -> bool:
         return False
     if "[redacted:" in statement.text and statement.kind != "rule":
         return False
+    if statement.kind == "commitment" and calls_off(statement.quote):
+        return False
     if message.role == "contact":
         claim = read_claim(statement.text)
         about_self = claim.subject == USER and "instruction" not in claim.cues
@@ -60,10 +63,9 @@ def _proposal(statement: Statement, message: Event, known: Known, correcting: bo
     said_at = message.at.astimezone(known.settings.zone)
     ahead = statement.kind in ("commitment", "goal")
     confidence = max(_CONFIDENCE[attribute or statement.kind], _CORRECTED * correcting) if statement.sure else _UNSURE
+    text = statement.text if statement.kind == "rule" else with_dates(statement.text, said_at.date(), future=ahead)
     fields: dict[str, Any] = {
-        "text": statement.text
-        if statement.kind == "rule"
-        else with_dates(statement.text, said_at.date(), future=ahead),
+        "text": text,
         "kind": statement.kind,
         "scope": message.scope,
         "source": "direct_correction" if correcting else "stated",
@@ -76,8 +78,8 @@ def _proposal(statement: Statement, message: Event, known: Known, correcting: bo
         "reason": "It was said outright." if statement.sure else "This may have been meant for one task. Keep it?",
         "evidence": {message.id: statement.quote},
     }
-    if message.role == "user" and statement.kind != "rule":
-        fields |= people.place(statement.text, claim.subject, known)
+    if message.role == "user":
+        fields |= people.place(statement.text, statement.kind, claim.subject, known)
     return Proposal(**fields)
 
 

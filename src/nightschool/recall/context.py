@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from nightschool.language.claim_words import sort_of
 from nightschool.language.claims import USER, read_claim
 from nightschool.language.conflicts import Relation, relate
 from nightschool.model.memories import STATED, Memory
@@ -106,9 +107,10 @@ def _overrides(scoped: Memory, shared: Memory) -> bool:
         return False
     ours, theirs = read_claim(scoped.text), read_claim(shared.text)
     common = len(ours.terms & theirs.terms)
-    if not common and not (ours.slot and theirs.slot):
+    rivals = {*map(sort_of, ours.terms)} & {*map(sort_of, theirs.terms)} - {None}
+    if not (common or rivals or (ours.slot and theirs.slot)):  # Most pairs end here, and cheaply.
         return False
-    same_frame = 4 * common >= len(ours.terms) + len(theirs.terms)
+    same_frame = 4 * (common + len(rivals)) >= len(ours.terms) + len(theirs.terms)
     return relate(scoped.text, shared.text, 0.0) in (Relation.REPLACES, *[Relation.UNSURE] * same_frame)
 
 

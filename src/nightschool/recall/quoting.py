@@ -1,5 +1,6 @@
 """People's own words for a prompt, less any that the owner has ruled out or that are out of date."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -8,12 +9,14 @@ from nightschool.language.sentences import passages
 from nightschool.language.words import term_ids, wording
 from nightschool.model.events import Event
 from nightschool.model.memories import PENDING
+from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall.query import Query
 from nightschool.recall.search import Filter, find_events
 from nightschool.store import events, memories, progress, settings
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
+_CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][\w-]+")
 _MAX_QUOTES = 4
 _MAX_CORRECTIONS = 5
 _QUOTE_LENGTH = 320  # Characters.
@@ -31,7 +34,7 @@ def corrections(tx: Transaction, only: Filter, session: str | None) -> Iterator[
         for event in events.latest(tx, _MAX_CORRECTIONS, scope=scope, session=session, corrects=True)
         if only.private or not event.private
     ]
-    for event, said in _sayable(tx, found, still_quoted=("active", *PENDING)):
+    for event, said in _sayable(tx, found, only, still_quoted=("active", *PENDING)):
         yield event, passages(said, _QUOTE_LENGTH)[0]
 
 
@@ -49,21 +52,39 @@ def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> li
     asked = set(query.terms)
     quotes = [
         (event, max(passages(said, _QUOTE_LENGTH), key=lambda passage: len(asked.intersection(term_ids(passage)))))
-        for event, said in _sayable(tx, close, still_quoted=() if reviewed else PENDING, asked=asked)
+        for event, said in _sayable(tx, close, only, still_quoted=() if reviewed else PENDING, asked=asked)
     ]
-    return quotes[:_MAX_QUOTES]
+    return _about_nobody_else(tx, quotes, only.scopes)[:_MAX_QUOTES]
+
+
+def _about_nobody_else(
+    tx: Transaction, quotes: list[tuple[Event, str]], scopes: Sequence[str]
+) -> list[tuple[Event, str]]:
+    """What the user said of one customer, in no scope, is kept out of the prompt for another."""
+    if scopes[0] in (GLOBAL, EVERY_SCOPE):
+        return quotes
+    capitalised = [set(_CAPITALISED.findall(text)) if event.scope == GLOBAL else set() for event, text in quotes]
+    named = settings.first_names(tx, set().union(*capitalised))
+    others = set(named.values()) - {named.get(scope) for scope in scopes}
+    return [quote for quote, words in zip(quotes, capitalised, strict=True) if others.isdisjoint(words)]
 
 
 def _sayable(
-    tx: Transaction, found: Sequence[Event], *, still_quoted: Collection[str], asked: Collection[int] | None = None
+    tx: Transaction,
+    found: Sequence[Event],
+    only: Filter,
+    *,
+    still_quoted: Collection[str],
+    asked: Collection[int] | None = None,
 ) -> Iterator[tuple[Event, str]]:
-    links = memories.backing(tx, [event.id for event in found])
-    # A pattern only counts its words, and does not say what they said.
-    backing = [
-        link
-        for link in links
-        if link.status not in still_quoted and (link.status, link.source) != ("active", "pattern")
-    ]
+    def withholds(link: memories.Backing) -> bool:
+        if (
+            link.source == "pattern" and link.status == "active"
+        ):  # It counts its words, and does not say what they said.
+            return False
+        return link.status not in still_quoted or not {link.scope, EVERY_SCOPE} & {*only.scopes}
+
+    backing = list(filter(withholds, memories.backing(tx, [event.id for event in found])))
     for event in found:
         taken = [link.text for link in backing if link.event == event.id]
         own = own_words(event.text[:_READ_LENGTH])

@@ -84,6 +84,13 @@ class Blanker:
                 text = text.replace(sentence, BLANK)
         return text
 
+    def is_repeated_in(self, memory: Memory, *, loosely: bool) -> bool:
+        """Loosely, most of the words will do, as in a reply. Otherwise it takes all of them, in one sentence."""
+        if loosely:
+            return self.blank_text(memory.content, memory.scope, reply=True) != memory.content
+        lines = map(set, map(terms, sentences(memory.content))) if self._may_hold(memory.content) else ()
+        return any(trace.terms <= said for said in lines for trace in self._traces(memory.scope, said))
+
     def without_quotes(self, event_id: str, text: str) -> str:
         for quote in filter(None, self._quotes.get(event_id, ())):
             text = text.replace(quote, BLANK)

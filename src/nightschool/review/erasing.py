@@ -103,9 +103,11 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
 
     touched = {*(event.id for event in blanked), *(quote.event for quote in quoted)}
     links = [link for link in memories.backing(tx, list(touched)) if link.memory_id not in found]
-    for memory in memories.find(tx, id=[link.memory_id for link in links]):
-        if not _is_verbatim(memory) and blanker.blank_text(memory.content, memory.scope, reply=True) != memory.content:
-            found[memory.id] = memory
+    linked = {link.memory_id for link in links}
+    # A lesson can repeat the request that it arose in, without resting on it.
+    for memory in memories.find(tx, **({} if GLOBAL in scopes else {"scope": list(scopes)})):
+        if not _is_verbatim(memory) and blanker.is_repeated_in(memory, loosely=memory.id in linked):
+            found.setdefault(memory.id, memory)
     for link in links:
         if (text := blanker.without_quotes(link.event, link.text)) != link.text:
             removal.reword_quote(tx, link.memory_id, link.event, text)

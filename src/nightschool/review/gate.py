@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from nightschool.language.claims import read_claim
 from nightschool.language.conflicts import Relation
 from nightschool.language.embedder import Vectors
 from nightschool.model.base import new_id
@@ -60,7 +61,7 @@ def _learn(
 
     # 3. Conflicts, 4. the volume guard, and 5. policy.
     outdated = [old for old, how, later in near if how is Relation.REPLACES and old.status == "active" and not later]
-    basis = _basis(proposal, evidence, outdated)
+    basis = Basis.SAID if _reports_change(proposal, near) else _basis(proposal, evidence, outdated)
     verdict = _verdict(ledger, proposal, memory, basis)
     if verdict is Verdict.DROP:
         return Decision("dropped")
@@ -143,6 +144,15 @@ def _was_ruled_out(
             return True
     erased = tombstones.buried(ledger.tx, [marks.of_words(new.scope, new.text)])
     return any(new.at < when or not direct for when in erased.values())
+
+
+def _reports_change(proposal: Proposal, near: Sequence[Neighbour]) -> bool:
+    """However passing "I left Monzo" sounds, it is lasting when "I work at Monzo" is in force."""
+    doubted = proposal.basis is Basis.UNSURE and proposal.source in STATED and not proposal.scopes
+    clashes = any(how in (Relation.REPLACES, Relation.UNSURE) and old.status == "active" for old, how, _ in near)
+    return (
+        doubted and clashes and proposal.kind in ("fact", "preference") and "changed" in read_claim(proposal.text).cues
+    )
 
 
 def _basis(proposal: Proposal, evidence: Sequence[Event], outdated: Sequence[Memory]) -> Basis:

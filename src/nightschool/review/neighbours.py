@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nightschool.language.claims import USER
 from nightschool.language.conflicts import Relation, relate
 from nightschool.language.embedder import Vectors
+from nightschool.language.reminders import deed, moves
 from nightschool.language.words import wording
 from nightschool.model.memories import Memory
 from nightschool.recall.query import Query
@@ -62,5 +63,7 @@ def _relate(new: Memory, old: Memory, similarity: float) -> Relation:
         return Relation.SAME if same_words else relate(new.text, old.text, similarity)
     if same_words and new.due == old.due:
         return Relation.SAME
+    if new.kind == old.kind == "commitment" and moves(new.text):
+        return Relation.REPLACES if deed(new.text, new.at.date()) == deed(old.text, old.at.date()) else Relation.BOTH
     alike = new.kind == old.kind and new.kind not in _EXACT and relate(new.text, old.text, similarity) is Relation.SAME
     return Relation.SAME if alike else Relation.BOTH

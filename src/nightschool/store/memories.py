@@ -94,11 +94,14 @@ class Backing(NamedTuple):
     memory_id: str
     status: str
     source: str
+    scope: str
 
 
 def backing(tx: Transaction, event_ids: list[str]) -> list[Backing]:
     rows = tx.rows(supports, premise=event_ids)
-    about = {row.id: (row.status, row.source) for row in tx.rows(memories, id=[row.conclusion for row in rows])}
+    about = {
+        row.id: (row.status, row.source, row.scope) for row in tx.rows(memories, id=[row.conclusion for row in rows])
+    }
     return [Backing(row.premise, row.text, row.conclusion, *about[row.conclusion]) for row in rows]
 
 

@@ -1,7 +1,9 @@
 """Stored settings. A scope's own come before its workspace's."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
+
+from sqlalchemy import Text, cast, or_
 
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.settings import INHERITED, SCOPE_SETTINGS, Settings
@@ -39,3 +41,13 @@ def _make_private(tx: Transaction, scope: str) -> None:
         covered = table.c.scope.not_in(exempt) if scope == GLOBAL else table.c.scope == scope
         tx.run(table.update().where(own(table), covered, ~table.c.private).values(private=True))
     tx.advance("epoch")
+
+
+def first_names(tx: Transaction, among: Collection[str]) -> dict[str, str]:
+    """The scopes whose name begins with one of these words, each with that word."""
+    if not among:
+        return {}
+    begins = (cast(settings.c.value, Text).istartswith(f'"{word}', autoescape=True) for word in among)
+    rows = tx.run(settings.select().where(own(settings), settings.c.name == "name", or_(*begins)))
+    wanted = {word.lower(): word for word in among}
+    return {row.scope: wanted[first] for row in rows if (first := row.value.split()[0].lower()) in wanted}
