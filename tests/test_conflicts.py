@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter, defaultdict
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from nightschool.language.claims import read_claim
 from nightschool.language.conflicts import Relation, relate
+from nightschool.language.dates import with_dates
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
 
 SAME, REPLACES, UNSURE, BOTH = Relation
@@ -188,6 +190,10 @@ def test_a_free_paraphrase_is_not_merged_when_the_vectors_disagree():
     [
         ("We use Jest for testing", "We use Vitest for testing"),
         ("Write scripts in Python", "Write scripts in Ruby"),
+        ("Use tabs for indentation", "Indent with 4 spaces"),
+        ("Indent with 2 spaces", "Use tabs for indentation"),
+        ("I prefer tabs for indentation", "Indent with 4 spaces"),
+        ("Use tabs", "Indent using 2 spaces"),
         ("We deploy to AWS", "We deploy to Azure"),
         ("I live at 12 Elm Street", "I moved to Oslo"),
     ],
@@ -263,6 +269,107 @@ def test_a_replacement_that_could_lose_something_true_is_asked_about(old, new):
 )
 def test_a_near_miss_loses_nothing(old, new):
     assert relate(new, old, 0.9) in (UNSURE, BOTH)
+
+
+ANNOUNCED = [
+    ("Never use emojis", "You can use emojis now"),
+    ("Never push to main", "It's fine to push to main now"),
+    ("Don't mention prices", "Actually, feel free to mention prices"),
+    ("Avoid semicolons", "You're allowed to use semicolons again"),
+    ("Do not book early flights", "Now you may book early flights"),
+    ("Always cc Dana on invoices", "You don't need to cc Dana anymore"),
+    ("Always run the linter", "You no longer have to run the linter"),
+    ("Always attach the receipt", "There's no need to attach the receipt any more"),
+    ("I work at Monzo", "I just started a new job at Stripe"),
+    ("I work for Norvik", "I got a new role with Halden Foods"),
+    ("I work at Norvik", "I started working for Halden two weeks ago"),
+    ("I work at Norvik", "I joined Halden as a data analyst"),
+    ("I work at Monzo", "I quit my job"),
+    ("I work at Monzo", "I left Monzo"),
+    ("I work at Norvik", "I left my job at Norvik yesterday"),
+    ("I work at Norvik", "I got laid off last month"),
+    ("I work at Norvik", "I left Norvik and joined Halden"),
+    ("My manager is Ines", "Karl is my new manager"),
+    ("Our accountant is Bea", "Tariq is our new accountant"),
+    ("My name is Tom", "my name is spelled Thom"),
+    ("I'm Sara", "My name's actually spelt Sarah"),
+    ("My desk is in room 40 now", "Oops, my desk is in room 41"),
+    ("My desk is in room 40", "sorry my desk is in room 41"),
+    ("Be professional", "I prefer a friendly, casual tone now"),
+    ("Always cc Dana on invoices", "Stop cc'ing Dana"),
+    ("My flight is at 6pm", "whoops my flight is at 7pm"),
+    ("The budget is $400", "My bad - the budget is $450"),
+    ("My son is 6", "I mean, my son is 7"),
+    ("Our office is on floor 3", "Oops, typo: our office is on floor 4"),
+    ("My locker is number 12", "my locker is 40 now"),
+    ("My parking space is #7", "My parking space is 19 now"),
+    ("Our standup is at 9am", "Standup moved to 10am"),
+    ("The retro is at 3pm", "Retro has been moved to 4:30pm"),
+    ("I drive a Golf", "I sold the Golf and bought a Tesla"),
+    ("I ride a Vespa", "I sold my Vespa"),
+    ("I prefer concise replies.", "I want long, detailed answers from now on"),
+    ("I like long and thorough answers", "Keep it brief from now on"),
+    ("I prefer a formal tone", "Be more casual going forward"),
+    ("Keep your tone casual", "I'd like formal replies now"),
+]
+SUGGESTED = [
+    ("I work at Monzo", "I joined Stripe last week"),  # It could as well be a club.
+    ("I work at Norvik", "I retired last year"),
+    ("I work at Norvik", "I have a new job"),
+    ("I'm a nurse", "I quit my job"),
+    ("I'm vegetarian", "I eat meat again now"),
+    ("I'm vegan", "I started eating eggs"),
+    ("Never use emojis in invoices", "You can use emojis now"),
+    ("Use tabs", "You can use spaces now"),
+    ("I prefer short casual replies", "Give detailed answers from now on"),
+]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"), [(*pair, REPLACES) for pair in ANNOUNCED] + [(*pair, UNSURE) for pair in SUGGESTED]
+)
+def test_an_announced_change_replaces_or_is_asked_about_where_both_may_hold(old, new, relation):
+    assert "changed" in read_claim(new).cues
+    assert {relate(new, old, similarity) for similarity in SIMILARITIES} == {relation}
+
+
+@pytest.mark.parametrize("when", ["yesterday", "last week", "last month", "last year", "3 years ago"])
+@pytest.mark.parametrize("news", ["I joined Halden", "I left Norvik", "I quit my job", "I got a job at Halden"])
+def test_a_resolved_date_changes_no_relation(news, when):
+    plain = f"{news} {when}"
+    dated = with_dates(plain, date(2026, 6, 10))
+    assert dated != plain
+    for other in ("I work at Norvik", "I work at Halden", "I have 2 cats", plain):
+        assert relate(dated, other, 0.5) is relate(plain, other, 0.5)
+        assert relate(other, dated, 0.5) is relate(other, plain, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Never use emojis", "You can use emojis in Slack"),
+        ("Always cc Dana", "You don't need to cc Dana on drafts anymore"),
+        ("You can use emojis", "Always use emojis"),
+        ("No need to add comments", "Never add comments"),
+        ("I work at Norvik", "I started a second job at Halden"),
+        ("I work at Norvik", "I joined Halden as a student"),
+        ("I work at Norvik", "I quit my job at Halden"),
+        ("I work at Norvik", "My brother quit his job"),
+        ("I work at Norvik", "I cancelled the job"),
+        ("I live in Rome", "I left Rome yesterday and got home late"),
+        ("I drive a Golf", "I stopped the Golf"),
+        ("I work at Norvik", "I nearly lost my job"),
+        ("I drive a Golf", "I left the Golf at the airport"),
+        ("My name is Tom", "My name is spelled incorrectly"),
+        ("My friend is Ines", "Karl is my new friend"),
+        ("I prefer concise replies", "Give detailed answers about tax from now on"),
+        ("I prefer concise replies", "Be formal from now on"),
+        ("I like short stories", "I want long answers from now on"),
+        ("My exam is tomorrow (2026-06-11)", "My exam is tomorrow (2026-09-02)"),
+    ],
+)
+def test_what_only_sounds_like_a_change_loses_nothing(old, new):
+    assert {relate(new, old, similarity) for similarity in SIMILARITIES} <= {UNSURE, BOTH}
 
 
 def test_a_replacement_between_unrelated_texts_is_asked_about():

@@ -12,7 +12,7 @@ _IS = r"(?:am|is|are)"
 _ADJECTIVE = (
     rf"(?!{any_of(vocabulary.NAMES_LIKE_ADJECTIVES)})\w{{4,}}(?:ian|ean|can|ese|ish|ist|tic|gic|ing|[a-z]ed|ive)\b"
 )
-_PLACE = r"(?P<value>(?!(?:an?|my|our|fear|hope|pain|denial|constant|sin|meetings|\d+)\b)\w.*)"
+_PLACE = r"(?P<value>(?!(?:an?|my|our|fear|hope|pain|denial|constant|sin|meetings|\d\w*)\b)\w.*)"
 _STREET = r"(?:st(?:reet)?|r(?:oa)?d|ave(?:nue)?|lane|drive|way|close|court|place|terrace|square|boulevard|crescent)"
 # Each attribute's ways of being said, from the verb on.
 _SLOTS = [
@@ -26,7 +26,7 @@ _SLOTS = [
         ("location", rf"{_IS} (?:currently )?(?:based|located|headquartered) (?:in|out of) {_PLACE}"),
         ("location", rf"(?:moved|relocated|emigrated)(?: back| house| home| over)? to (?P<proper>{_PLACE})"),
         ("employer", rf"(?:works?|{_IS} (?:working|employed)) (?:at|for|by) (?P<value>(?P<proper>.+))"),
-        ("employer", r"started(?: work| working| a (?:new )?job)? at (?P<value>(?P<proper>.+))"),
+        ("employer", r"started at (?P<value>(?P<proper>.+))"),
         ("job", rf"(?:works? as|{_IS} working as|promoted to) (?P<value>.+)"),
         ("job", rf"{_IS} an? (?P<value>(?:[\w-]+ ){{0,2}}(?:{any_of(vocabulary.JOBS.split())})(?: at .+)?)"),
         ("age", r"(?:am|turned|is(?=.*old$)) (?P<value>\d\d?)(?: years? old)?"),

@@ -22,6 +22,11 @@ def groups(text: str) -> list[list[str]]:
     return [group.split() for group in text.split(",")]
 
 
+JOBS = """teacher nurse doctor engineer developer programmer designer manager analyst lawyer accountant chef plumber
+    electrician carpenter mechanic driver scientist researcher professor lecturer consultant architect pharmacist
+    dentist therapist journalist librarian paramedic midwife barista cashier director officer assistant technician
+    surgeon vet pilot firefighter receptionist recruiter editor translator founder ceo cto intern student"""
+
 CONTRACTIONS = {
     r"\bcan'?t\b": "can not",
     r"\bwon't\b": "will not",
@@ -29,11 +34,13 @@ CONTRACTIONS = {
     r"\bi'?m\b": "i am",
     r"'re\b": " are",
     r"'ve\b|(?<=\bi)ve\b": " have",
+    r"\bcc'?ing\b": "copying",
     r"'ll\b": " will",
     r"'d\b": " would",
     r"\b(it|that|there)'?s\b(?<!its)|\b(he|she|name)'s\b": r"\1\2 is",
     r"'s(?= (?:an?|the|my|our|in|on|at|not|now|called)\b)": " is",
 }
+_LENGTH = "(long|detailed|thorough|short|brief|concise)"
 # Phrases become one word, so that they compare as one.
 PHRASES = {
     r"i (?:want|need|would like) you to": "always",
@@ -56,6 +63,12 @@ PHRASES = {
     r"(?:(?:do|does) not|never) eats? (?:any )?meat$": "is vegetarian",
     r"(?:is|are) (?:banned|forbidden|not allowed|not permitted|off limits)": "is not",
     r"(?:am|is|are) closed": "is not open",
+    r"(?:(?:started|began|got|took|landed) an?(?: new)?|have a new) (?:job|role|position) (?:at|with)": "started at",
+    r"(?:started|began) work(?:ing)? (?:at|for)": "started at",
+    rf"joined ([\w&. -]{{1,40}}?) as an? (?:[\w-]+ ){{0,2}}(?!student)(?:{any_of(JOBS.split())})$": r"started at \1",
+    r"(?<=^i )(?:have )?(?:lost my job|resigned$|(?:got|was|been) (?:fired|sacked|laid off)$)": "left my job",
+    r"(?<=is )(?:number |#)(\d+)": r"\1",
+    rf"{_LENGTH}(?:,| and) {_LENGTH}": r"\1 \2",
     r"^my home is": "i live",
     r"^i report to": "my manager is",
     r"check with me|ask me|get my (?:ok|okay|permission)": "ask",
@@ -89,7 +102,7 @@ _SYNONYMS = groups(
     deployment, config configuration, char character, wife missus, $ dollar usd, € euro eur, £ gbp, % percent, kg kilo
     kilogram, km kilometre kilometer, minute min, hour hr hrs, pr prs, 1 one once, 2 two twice, 3 three, 4 four, 5 five,
     6 six, 7 seven, 8 eight, 9 nine, 10 ten, 11 eleven, 12 twelve dozen, 14 fourteen, 15 fifteen, 20 twenty, 30 thirty,
-    40 forty, 50 fifty, 60 sixty, 90 ninety, 100 hundred"""
+    40 forty, 50 fifty, 60 sixty, 90 ninety, 100 hundred, copy cc"""
 )
 _CANONICAL = {stem(word): stem(group[0]) for group in _SYNONYMS for word in group}
 
@@ -138,6 +151,7 @@ MANY_VALUED = terms(
 )
 SAYING = terms("reply write speak talk")
 WISHES = terms("like want")
+OWNING = terms("drive ride own")
 # One has one of these at a time.
 ONE_OF = terms(
     """favourite name address phone email birthday timezone pronouns manager doctor dentist landlord accountant wife
@@ -156,6 +170,20 @@ _OPPOSITES = groups(
     window aisle, npm pnpm yarn bun, $ € £, fulltime parttime, enabled disabled, public private, monthly annual weekly
     daily quarterly yearly"""
 )
+# The ways to want a reply, each with its opposite.
+_MANNERS = [
+    (terms("short shorter briefer"), terms("long longer detailed detail")),
+    (terms("formal formally professional"), terms("casual casually chatty")),
+]
+CONTRARY = {word: other for pair in _MANNERS for one, other in (pair, pair[::-1]) for word in one}
+REPLYING = terms("reply tone")
+ASKING = SAYING | WISHES | terms("tone style sound more much need friendly")
+# News that puts a known attribute in doubt, though it gives no new value.
+BEARS_ON = {
+    "diet": terms("meat fish chicken beef pork steak bacon dairy eggs"),
+    "employer": terms("job joined retired unemployed freelance"),
+    "job": terms("job career retired unemployed"),
+}
 DAYS = "monday tuesday wednesday thursday friday saturday sunday weekday weekend"
 MONTHS = "january february march april june july august september october november december"
 LANGUAGES = """english french german spanish italian portuguese dutch polish russian swedish danish norwegian finnish
@@ -188,11 +216,6 @@ def sort_of(term: str) -> str | None:
     """The sort of thing that a term names, known by its first member."""
     return NUMBER if is_number(term) else SORT.get(term)
 
-
-JOBS = """teacher nurse doctor engineer developer programmer designer manager analyst lawyer accountant chef plumber
-    electrician carpenter mechanic driver scientist researcher professor lecturer consultant architect pharmacist
-    dentist therapist journalist librarian paramedic midwife barista cashier director officer assistant technician
-    surgeon vet pilot firefighter receptionist recruiter editor translator founder ceo cto intern student"""
 
 # Places that hold other places: living in one does not rule out living in a town.
 _REGIONS = """africa america asia europe argentina australia austria belgium brazil britain canada chile china colombia

@@ -53,15 +53,26 @@ _FILLER = re.compile(
     r"^(?:(?:hi|hey|hello|oh|ok|okay|so|well|yeah|yes|and|but|btw|fyi|by the way|for context|just so you know|note that"
     r"|remember that|honestly|personally|please|pls)\b[ ,:!]*)+|,? \b(?:please|pls|btw|tbh|lol|thanks|by the way)$"
 )
+# What `dates.with_dates` puts after "yesterday" or "last week". A year after other words is the speaker's own.
+DATE_NOTE = re.compile(r" \((?:week of )?\d{4}(?:-\d\d){1,2}\)|(?:(?<=year)|(?<=years)|(?<=ago)) \(\d{4}\)")
+_ALLOWED = r"(?:fine|ok|okay|alright|allowed|free|welcome)"
 # Words that say how a statement stands to earlier ones. They are noted and taken out.
 _CUES = {
     "dated": re.compile(r"\b(?:yesterday|last (?:week|month|year|night)|\w+ (?:days?|weeks?|months?) ago)\b"),
     "tentative": re.compile(r"\b(?:for now|right now|today|tonight|this (?:week|month|once)|at the moment)\b"),
     "changed": re.compile(
-        r"^(?:(?:sorry|update|wait|no)(?=[,:])|actually|correction|scratch that|(?:it )?turns out)\b[,:]?"
+        r"^(?:(?:(?:sorry|apologies|update|wait|no|typo|my (?:bad|mistake))(?=[,:!.]| [-–—])|sorry(?= my| our)"
+        r"|(?:wh?)?oo+ps|actually|i meant?(?! to| it)|correction|scratch that|(?:it )?turns out)\b[-–—,:!. ]*)+"
         r"|\b(?:from (?:now|here) on|going forwards?|in (?:the )?future|these days|nowadays|any ?more|after all|now"
-        r"|instead(?! of)|recently|again$|just(?= \w+ed\b)|change of plans?)\b"
-        r"|(?:(?<=^my )|(?<=^our )|(?<=^the ))new\b(?! (?:york|zealand|jersey|delhi|orleans|mexico|year))"
+        r"|instead(?! of)|recently|again(?=$| now)|just(?= \w+ed\b)|change of plans?)\b"
+        r"|(?:(?<=^my )|(?<=^our )|(?<=^the )|(?<=is my )|(?<=is our ))new\b"
+        r"(?! (?:york|zealand|jersey|delhi|orleans|mexico|year))|(?<=have a )new(?= job$)"
+        r"|(?<=name is )(?:actually )?spel(?:led|t)(?= \w+(?<!ly)(?:,|$))"
+    ),
+    # Leave to do a thing, or not to: what remains is the instruction that it allows.
+    "optional": re.compile(
+        rf"^(?:you (?:can|may)(?! not)|(?:(?:it is|you are) {_ALLOWED}|feel free) to|there is(?= no need to))\b"
+        rf"|(?:(?<=^you do not )|(?<=^you no longer )|(?<=^no )|(?<=^there is no ))(?:need|have) to\b"
     ),
     "added": re.compile(r"\b(?:also|as well(?! as)|too$|in addition|additionally)\b"),
 }
@@ -107,6 +118,11 @@ _CLAUSE = re.compile(
     r"(?:(?<!\bdr)(?<!\bm[rs])(?<!\bmrs)(?<!\b\w)[.!]|[;,]| [-–—]|,? (?:and|but|so)) "
     r"(?=(?:i|we|my|our|it|call me|never|always|do not|avoid\w*|keep|use|prefer)\b)|,? (?=because |due to )"
 )
+# "I sold the van and bought a bike" is two claims, of which only the first ends something.
+_SEQUEL = re.compile(
+    r"^((i|we) (?:just )?(?:(sold)|quit|left) [^,]{1,40}?),? and "
+    r"(?=(?(3)(?:bought|got)|(?:joined|started at|moved to)))"
+)
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]*(?:-\w+|'[A-Z]\w+)?")
 
 # Finding the subject and the verb.
@@ -141,11 +157,12 @@ def read_claim(text: str) -> Claim:
 def read_claims(text: str) -> tuple[Claim, ...]:
     """A claim for each clause, and at least one."""
     text = text.encode(errors="replace").decode().replace("’", "'")  # The stemmer refuses lone surrogates.
+    text = DATE_NOTE.sub("", text)
     proper = frozenset(fold(word) for word in _CAPITALISED.findall(text) if word[0].isupper() and not text.isupper())
     said = " ".join(fold(text).split()).rstrip(".!… ")
     for pattern, plain in _CONTRACTIONS:
         said = pattern.sub(plain, said)
-    said = _FILLER.sub("", said)
+    said = _SEQUEL.sub(r"\1, \2 ", _FILLER.sub("", said))
     # "Sorry, my desk ..." and "If it fails, I ..." are each one clause.
     opening = _CUES["changed"].match(said) or _FRONTED.match(said)
     start = opening.end() if opening else 0
@@ -154,10 +171,11 @@ def read_claims(text: str) -> tuple[Claim, ...]:
 
 
 def _read(said: str, proper: frozenset[str]) -> Claim:
-    cues = {cue: bool(pattern.search(said)) for cue, pattern in _CUES.items()}
-    for pattern in _CUES.values():
-        said = pattern.sub("", said)
-    said, rejected = _without_rejected(_FILLER.sub("", " ".join(said.split()).strip(",: ")))
+    cues = {}
+    for cue, pattern in _CUES.items():
+        cues[cue] = bool(pattern.search(said))
+        said = " ".join(pattern.sub("", said).split()).strip(",: ")
+    said, rejected = _without_rejected(_FILLER.sub("", said))
     for pattern, word in _PHRASES:
         said = pattern.sub(word, said)
     clause, fronted = said, _FRONTED.match(said)

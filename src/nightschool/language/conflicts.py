@@ -4,18 +4,20 @@ Each rule looks at two claims and gives a relation, or passes. The first to answ
 or replaces: it can only raise a question, or cast doubt on a merge or a replacement.
 """
 
+import re
 from enum import Enum, auto
 from functools import lru_cache
 
 from nightschool.language import claim_words as words
 from nightschool.language.claim_pairs import Pair
-from nightschool.language.claim_words import EXCLUSIVE, NUMBER, is_number, sort_of
-from nightschool.language.claims import Claim, read_claims
+from nightschool.language.claim_words import CONTRARY, EXCLUSIVE, NUMBER, is_number, sort_of
+from nightschool.language.claims import DATE_NOTE, Claim, read_claims
 from nightschool.language.doubts import differ_in_one_thing, may_clash
 from nightschool.language.paraphrases import rewords, roles_differ
 from nightschool.language.words import wording
 
 UNRELATED = 0.2  # Below this cosine, a clash is more likely a misreading: "I moved to Figma", "I live in Rome".
+_RESIGNED = re.compile(rf"i {words.HELPERS}(?:quit|left) my job")
 
 
 class Relation(Enum):
@@ -33,6 +35,13 @@ SAME, REPLACES, UNSURE, BOTH = Relation
 @lru_cache(maxsize=1 << 12)
 def relate(new: str, old: str, similarity: float) -> Relation:
     """How `new` stands to `old`. `similarity` is the cosine of their vectors, or 0.0 when there are none."""
+    relation = _relate(DATE_NOTE.sub("", new), DATE_NOTE.sub("", old), similarity)
+    # "Tomorrow" said on two days is two dates, and merging would lose the later.
+    dates = {tuple(DATE_NOTE.findall(text)) for text in (new, old)} - {()}
+    return UNSURE if relation is SAME and len(dates) > 1 else relation
+
+
+def _relate(new: str, old: str, similarity: float) -> Relation:
     if wording(new) == wording(old):
         return SAME
     news, olds = read_claims(new), read_claims(old)
@@ -57,7 +66,9 @@ def _compare(new: Claim, old: Claim, similarity: float, whole: bool) -> Relation
     relation = next(filter(None, (rule(pair) for rule in _RULES)), BOTH)
     if relation is BOTH and differ_in_one_thing(pair):
         return UNSURE
-    return UNSURE if relation is REPLACES and (pair.either("tentative") or not pair.one_subject) else relation
+    # To allow one choice is not to rule out another.
+    weak = pair.either("tentative") or (pair.either("optional") and not pair.differ("denied") and not new.slot)
+    return UNSURE if relation is REPLACES and (weak or not pair.one_subject) else relation
 
 
 def _repeated(pair: Pair) -> Relation | None:
@@ -72,7 +83,36 @@ def _repeated(pair: Pair) -> Relation | None:
         same_value = new.value == (old.value[: len(new.value)] if less_exact else old.value)
         if new.value and same_value and new.conditions == old.conditions and not pair.differ("denied"):
             return SAME
-    return SAME if rewords(new, old, pair.similarity) else None
+    return SAME if not pair.differ("optional") and rewords(new, old, pair.similarity) else None
+
+
+def _other_manner(pair: Pair) -> Relation | None:
+    """Opposite wishes about replies, however each is put: "I like short answers", "be detailed"."""
+    if pair.either("denied") or pair.either("added") or (pair.came | pair.gone) - words.ASKING - CONTRARY.keys():
+        return None
+    for claim in (pair.new, pair.old):
+        wished = claim.terms & words.REPLYING and (claim.terms & words.WISHES or claim.about & words.REPLYING)
+        if not (wished or "instruction" in claim.cues):
+            return None
+    opposed = {term for manner in pair.came for term in CONTRARY.get(manner, ())}
+    if not opposed & pair.gone:
+        return None
+    return REPLACES if pair.old.terms & CONTRARY.keys() <= opposed else UNSURE
+
+
+def _overtaken(pair: Pair) -> Relation | None:
+    """News that ends a known attribute, or may, and gives no new value: "I quit my job", "I eat fish now"."""
+    new, old = pair.new, pair.old
+    if not pair.changed or new.slot or (new.subject, new.about) != (old.subject, old.about) or "denied" in old.cues:
+        return None
+    if "instruction" in new.cues or new.terms.isdisjoint(words.BEARS_ON.get(old.slot or "", ())):
+        return None
+    if old.slot == "employer" and _RESIGNED.match(new.said) and new.terms - old.terms == {"job"}:
+        return REPLACES
+    # To give up fish suits any diet, and one joins a gym, a queue or one's own employer with no change of job.
+    joined = words.term("join") in new.value[:1]
+    harmless = not pair.came & new.names if joined else old.slot == "diet" and "denied" in new.cues
+    return None if harmless else UNSURE
 
 
 def _other_subject(pair: Pair) -> Relation | None:
@@ -108,7 +148,8 @@ def _denied(pair: Pair) -> Relation | None:
     if no.terms and no.terms <= yes.terms:
         if no.slot != yes.slot and "ended" not in no.cues:  # "I'm not in Leeds", "I live in Leeds"
             return BOTH if no.slot and yes.slot else UNSURE
-        ended = pair.changed and no is pair.new and no.value == yes.value
+        owned = "sold" in no.said.split() and yes.value[1:] == no.value and words.OWNING.intersection(yes.value[:1])
+        ended = pair.changed and no is pair.new and (no.value == yes.value or owned)
         return REPLACES if (no.terms == yes.terms and not roles_differ(new, old)) or ended else UNSURE
     if yes.terms <= no.terms or pair.other_occasion or (no.slot and yes.slot):
         return UNSURE if pair.changed and yes is pair.new and yes.terms <= no.terms else BOTH
@@ -224,6 +265,8 @@ def _shape(claim: Claim) -> set[tuple[object, ...]]:
 # In order: the first to answer decides.
 _RULES = (
     _repeated,
+    _other_manner,
+    _overtaken,
     _other_subject,
     _turned_down,
     _denied,

@@ -10,6 +10,7 @@ from nightschool.language.paraphrases import align
 
 RECAST = 0.5  # From this cosine, statements in different frames are worth lining up word by word.
 BRIEF = 5  # In terms. Longer statements are alike whenever they share a topic.
+_INDENT = words.terms("indent")
 
 
 def may_clash(pair: Pair) -> bool:
@@ -47,6 +48,11 @@ def _brief(pair: Pair) -> bool:
     return pair.whole and max(len(pair.new.terms), len(pair.old.terms)) <= BRIEF
 
 
+def _other_indent(pair: Pair) -> bool:
+    """Tabs and spaces are rivals with no word in common, unless one is for a case of its own: "in Makefiles"."""
+    return "tabs" in pair.rivals and pair.either("instruction") and pair.new.conditions | pair.old.conditions <= _INDENT
+
+
 def _other_unit(pair: Pair) -> bool:
     new, old = pair.new.units, pair.old.units
     return bool(new and old) and new.isdisjoint(old)
@@ -55,6 +61,7 @@ def _other_unit(pair: Pair) -> bool:
 # Signs of a clash, each with the similarity from which it is worth a question. The figures weigh replacements
 # found in `training/pairs.tsv` against questions raised among nearest neighbours in `training/statements`.
 _SIGNS: tuple[tuple[float, Callable[[Pair], object]], ...] = (
+    (0.00, _other_indent),
     (0.30, lambda pair: pair.rivals & EXCLUSIVE - TIMES and "instruction" in pair.new.cues & pair.old.cues),
     (0.38, lambda pair: pair.rivals - TIMES - {NUMBER} and (pair.shared or pair.came & words.TOOLS) and pair.whole),
     (0.48, lambda pair: pair.changed and "instruction" not in pair.new.cues),
