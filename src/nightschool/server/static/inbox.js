@@ -34,7 +34,7 @@ function refresh(page) {
     if (!kept) previous ? previous.after(card) : one("#cards").prepend(card);
     previous = kept ?? card;
   }
-  if (!wasOn?.isConnected) focus(document.getElementById(wasOn?.id) ?? cards()[0]);
+  if (document.activeElement.matches("body, main")) focus(document.getElementById(wasOn?.id) ?? cards()[0]);
 }
 
 async function send(address, body, leaving) {
