@@ -1,6 +1,18 @@
 """Lists the commands, in the order that help shows them."""
 
-from nightschool.cli import feedback, inbox, learning, memories, playbook, reading, recording, skills, upkeep, voice
+from nightschool.cli import (
+    feedback,
+    inbox,
+    learning,
+    memories,
+    playbook,
+    reading,
+    recording,
+    serving,
+    skills,
+    upkeep,
+    voice,
+)
 from nightschool.cli.options import command, group
 
 app = group("Makes any AI agent better with use. Start with: nightschool learn PATH")
@@ -13,6 +25,7 @@ for function in (
     reading.search,
     reading.profile,
     memories.why,
+    serving.serve,
     upkeep.status,
     upkeep.config,
     learning.run,
@@ -23,6 +36,6 @@ for function in (
     app.command()(command(function))
 for name, commands in {
     "memories": memories, "inbox": inbox, "record": recording,
-    "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills,
+    "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills, "token": serving,
 }.items():  # fmt: skip
     app.add_typer(commands.app, name=name)

@@ -10,6 +10,7 @@ from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import chosen, page
 from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Memory
+from nightschool.model.serving import PORT
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
 from nightschool.model.tokens import Rights
 from nightschool.recall import skills
@@ -20,7 +21,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _SUPERSEDED_AT_ONCE = "A newer memory says otherwise, so this one went into its history."
-_BASE_URL = re.compile(r"https?://[^\s/?#@]+/?")
+_BASE_URL = re.compile(r"https?://[\w.:\[\]-]+/?")
 _MAX_LINK_HOURS = 30 * 24
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
@@ -39,6 +40,12 @@ class Inbox:
         match = chosen(self._scope if scope is None else scope, status=(status, get_args(SuggestionStatus)))
         with self._space.transaction() as tx:
             return [_with_diff(tx, one) for one in suggestions.listed(tx, *page(limit, offset), **match)]
+
+    def count(self, *, scope: str | None = None) -> int:
+        """How many are waiting."""
+        match = chosen(self._scope if scope is None else scope)
+        with self._space.transaction() as tx:
+            return len(suggestions.find(tx, status="waiting", **match)) if match else suggestions.count_waiting(tx)
 
     def get(self, id: str) -> Suggestion:
         with self._space.transaction() as tx:
@@ -74,7 +81,7 @@ class Inbox:
                 card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0])
             return _shown(ledger.tx, card)
 
-    def link(self, base_url: str = "http://127.0.0.1:8750", *, hours: float = 24) -> str:
+    def link(self, base_url: str = f"http://127.0.0.1:{PORT}", *, hours: float = 24) -> str:
         """Whoever opens it before it expires is signed in as the workspace's owner. `ns.tokens.revoke` ends that."""
         if self._scope is not None:
             raise InvalidInput("a link opens the whole workspace: make it from a handle that is bound to no scope")

@@ -11,12 +11,11 @@ from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
 from nightschool.client import Nightschool
-from nightschool.server import access, errors, pages
+from nightschool.model.serving import MAX_BODY, RATE
+from nightschool.server import access, errors, pages, routes
 from nightschool.server.guard import Guard
 from nightschool.server.metrics import Traffic
 
-MAX_BODY = 4 * 2**20  # Bytes: a conversation of about a million tokens.
-RATE = 60_000  # Requests a minute for one token, which is more than a busy host sends.
 _GRACE_SECONDS = 10  # How long stopping waits for the requests in hand.
 
 
@@ -41,6 +40,7 @@ def create_app(
         docs_url=None,  # Both viewers load their scripts from a CDN.
         redoc_url=None,
         redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
         exception_handlers=dict.fromkeys(errors.EXPECTED, errors.respond),
         # Spans and their logs would hold addresses and the messages of exceptions.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -48,6 +48,7 @@ def create_app(
     app.state.ns, app.state.traffic = ns, Traffic()
     app.add_middleware(Guard, hosts=[*access.LOOPBACK, *hosts], max_body=max_body, rate=rate)
     app.add_api_route("/health", health)
+    app.include_router(routes.router)
     app.include_router(access.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), name="static")
