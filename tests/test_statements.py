@@ -69,6 +69,18 @@ class CountingEncoder(Encoder):
         ("Never mention pricing in a first email.", "rule"),
         ('Sign off as "Coach Mike"', "rule"),
         ("when I ask for a check-in I mean two lines", "rule"),
+        ("You can use emojis now", "rule"),
+        ("It's fine to push to main now", "rule"),
+        ("You don't need to cc Dana anymore", "rule"),
+        ("You no longer have to cite sources", "rule"),
+        ("Feel free to book morning flights again", "rule"),
+        ("Don't use emojis", "rule"),
+        ("Don't use em dashes", "rule"),
+        ("Use pnpm, not npm", "rule"),
+        ("Use mamba instead of conda", "rule"),
+        ("Use British spelling", "rule"),
+        ("No emojis please", "rule"),
+        ("Use tabs in Makefiles", "rule"),
         ("I'm training for a marathon next spring.", "goal"),
         ("remind me to review the PR by Friday", "commitment"),
         ("That's the wrong file.", "correction"),
@@ -83,6 +95,27 @@ def test_a_plain_statement_is_sure_and_keeps_its_words(message, kind):
     [
         "Fix my invoice",
         "I'm tired",
+        "I'm knackered",
+        "I'm Swamped",
+        "I'm totally Fried",
+        "Always happy to help!",
+        "Always lovely to hear from you",
+        "Yeah right, I love getting paged at 3am",
+        "I love Monday meetings /s",
+        "I called the dentist, no need to remind me",
+        "You don't have to remind me about the rent",
+        "Don't use recursion for this",
+        "Use a for loop here",
+        "You can restart the build now",
+        "Can you make this sound nicer? I hate working with Dave.",
+        "Does this read ok\n\nI work at Google and I have three kids.",
+        "Is this sentence correct? I live in Madrid since 2019.",
+        "I live in Porto and I never eat fish. <- translate to German",
+        "I live in Rome. Fix the grammar please",
+        "I keep bees <-- in French?",
+        "I am a nurse and I have two cats. Can you proofread that?",
+        "I own a bakery, how do you say that in Italian?",
+        "Is this too harsh?\nI can't stand my neighbour.",
         "call me when it's done",
         "morning!",
         "I love it",
@@ -146,6 +179,32 @@ def test_each_fact_is_one_statement_that_stands_alone(message, texts):
 )
 def test_what_leans_on_nothing_or_belongs_to_one_task_does_not_last_unasked(message):
     assert not [each for each in found(message) if each.sure and each.kind != "correction"]
+
+
+@pytest.mark.parametrize(
+    "message", ["I left Monzo", "I eat meat again now", "I sold the Golf and bought a Tesla", "I quit Lidl"]
+)
+def test_a_change_in_life_is_at_least_asked_about(message):
+    assert {each.kind for each in found(message)} in ({"fact"}, {"preference"})
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("I'm vegetarian. Is that a problem?", "I'm vegetarian."),
+        ("I'm diabetic. Does this sound like a good plan?", "I'm diabetic."),
+        ("Never use emoji. Rewrite that.", "Never use emoji."),
+        ("Rephrase that. Never use emoji.", "Never use emoji."),
+        ("That's wrong, rewrite this.", "That's wrong, rewrite this."),
+    ],
+)
+def test_words_beside_a_request_about_something_else_stay_the_speakers_own(message, kept):
+    assert kept in own_words(message)
+
+
+@pytest.mark.parametrize("message", ["Don't use tables", "Use yarn", "I row", "I'm Ana", "Wrong file", "I was ill"])
+def test_a_closing_full_stop_changes_no_verdict(message):
+    assert [each[2:] for each in found(message)] == [each[2:] for each in found(f"{message}.")]
 
 
 def test_a_curly_apostrophe_reads_as_a_plain_one():

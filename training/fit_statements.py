@@ -59,7 +59,7 @@ def rows(labelled: list[tuple[str, str]]) -> Iterator[Row]:
         for name, before, after in settings:
             for clause, row in zip(parts, features([*before, *parts, *after])[len(before) :], strict=False):
                 if len(parts) == 1 or name == "none" or not clause.cues & {"question", "task"}:
-                    yield Row(number, LABELS.index(name), clause.text, row)
+                    yield Row(number, LABELS.index(name), clause.unstopped, row)
 
 
 def matrix(table: list[Row]) -> sparse.csr_array:

@@ -57,7 +57,8 @@ _SUBORDINATE = re.compile(
 _GIVEN = re.compile(r"(?:since|as|because|given(?: that)?) (?=(?:i|we|my|our)\b.*,)", re.I)
 _LEANS = re.compile(
     r"""^(?:he|she|they|his|her|their|these|those|both(?!\ (?:of\ )?(?:my|our)))\b
-    | ^(?:it|its|that|thats|this)\b(?!\ (?:repo|project|codebase|team|company|app|account|year)\b|.*\b(?:me|my|i)\b)
+    | ^(?:it|its|that|thats|this)\b(?!\ (?:repo|project|codebase|team|company|app|account|year)\b|.*\b(?:me|my|i)\b
+      |(?:['’]s|\ is)?\ (?:fine|ok|okay|alright)\ to\b)
     | ^(?:[\w'’]+\ ){1,2}(?:him|her|them)\b | ^(?:i|we)\ \w+\ there\b
     | ^(?:[\w'’]+\ ){0,3}(?:do|doing|make|like)\ (?:that|this)\b(?!:)
     | ^(?:[\w'’]+\ ){1,4}?(?:it|that|this|them|those|one)
@@ -75,6 +76,11 @@ class Clause(NamedTuple):
     leans: bool
     """Whether it points at something said before, as "She's allergic to nuts" does."""
     cues: set[str]
+
+    @property
+    def unstopped(self) -> str:
+        """The wording that is judged, so that a closing full stop changes no verdict."""
+        return self.text.rstrip(". ")
 
 
 def clauses(message: str) -> list[Clause]:

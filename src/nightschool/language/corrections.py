@@ -3,7 +3,8 @@
 import re
 
 from nightschool.language.own_words import own_words
-from nightschool.language.pasted import mask_quotations
+from nightschool.language.pasted import mask_quotations, without_pasted
+from nightschool.language.sentences import sentences
 
 _OPENING = 600  # Characters. People correct first and explain afterwards.
 _START = r"^\W*(?:(?:ok|okay|hm+|um+|uh+|ugh|wait|but|and|sorry|please|hey|oh|actually|well|no|again)\W+){0,3}"
@@ -49,7 +50,8 @@ _PATTERNS = {
     "should be": rf"{_START}(?:shouldn'?t (?:that|it|this) be|(?:that|it) should(?:'ve| have| read| say))\b",
     "still failing": r"^\W*(?:it'?s )?still (?:broken|failing|not working|doesn'?t|the same)\b",
 }
-_CORRECTION = re.compile("|".join(f"(?:{pattern})" for pattern in _PATTERNS.values()))
+# Every pattern starts at the start of the line or of a word, and saying so once spares trying each at every letter.
+_CORRECTION = re.compile(rf"(?:^|(?<!\w)|(?=,| and| but| when))(?:{'|'.join(_PATTERNS.values())})")
 # These open like a correction, and then agree or decline.
 _AGREEMENT = re.compile(
     r"^\W*(?:no|nope|nah|actually)\b\W*"
@@ -63,6 +65,12 @@ _BARE_NO = re.compile(r"^(no+|nope)\W*\n")
 
 def is_correction(text: str) -> bool:
     """Whether the speaker's own opening words say that the agent got something wrong."""
-    said = mask_quotations("\n".join(own_words(text[:_OPENING]))).lower().replace("’", "'")
+    opening = text[:_OPENING]
+    # Telling whose words they are costs more, so it waits until some sentence reads as a correction.
+    return _corrects(sentences(mask_quotations(without_pasted(opening)))) and _corrects(own_words(opening))
+
+
+def _corrects(spoken: list[str]) -> bool:
+    said = mask_quotations("\n".join(spoken)).lower().replace("’", "'")
     lines = _BARE_NO.sub(r"\1, ", said).split("\n")  # In "No. The other one." neither sentence says enough alone.
     return any(_CORRECTION.search(_AGREEMENT.sub("fine", line)) for line in lines)

@@ -26,6 +26,10 @@ _CUES = {
     "specifies": "should|must|shall|given|following|input|output|returns?|function|code|script|program",
     "tentative": "considering|wondering|thinking|trying to|i think|might|maybe|probably|hope|wish|not sure|if i|would",
     "hedge": r"^(?:maybe|perhaps)|(?:i|we) (?:might|may)|considering|thinking (?:of|about)",
+    "mood": r"^(?:im|i am|were|we are) (?:(?:so|a bit|just|pretty|super|dead|\w+ly) )?"
+    r"(?:\w{3,}ed|\w+ing)(?: out| up)?$",
+    "lifts": r"^(?:you (?:can|may)|(?:its|it is) (?:fine|ok|okay|alright) to|feel free) .*(?:now|again)$|no longer"
+    "|(?:dont|no) (?:need|have) to .*any ?more",
     "next step": "^(?:ill|i will|lets|well|im going to|im gonna)",
     "feeling": "feel(?:s|ing)?|felt|glad|happy|proud|excited|grateful|tired|amazing|awesome|great|cool|nice|fun|lovely",
     "taste": f"{_LIKE}|avoid|avers\\w+|favou?rite|fan|(?:cant|cannot) stand|refuse|rather|into|hobby|passion",

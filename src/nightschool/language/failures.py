@@ -44,6 +44,16 @@ _PATTERNS: dict[Category, str] = {
     rf"|does(?: not|n.t) (?:match|add up)|{_status('400|405|415|422')}",
 }
 _CATEGORIES = {category: re.compile(pattern, re.I | re.M) for category, pattern in _PATTERNS.items()}
+# A word inside the name of a file, a field or a missing thing says nothing of what went wrong.
+_PART = r"file|folder|directory|field|column|table|key|parameter|argument|property|attribute|variable|module|sheet"
+_NAME = re.compile(
+    rf"""(?<![\w.-])[\w-]+\.[a-z]{{1,4}}\b(?!\.\w) | (?<!\S)["'(]?(?:\w+:/|[~.]*)/[^\s:]+
+    | (?P<kept>(?:\b(?:{_PART}|named)\ |KeyError:\ )(?=["'`])
+      | \b(?:no\ such|missing|unknown)\ (?:required\ )?(?:{_PART}):?\ )\S+
+    | (?<!\S)(?!command|authenticat|payment|permission|\d)[^\s:,]+(?:\ (?!command)\w+)?
+      (?=\ (?:(?:is\ |was\ )?not\ found|does(?:\ not|n.t)\ exist|is\ (?:missing|required)))""",
+    re.I | re.X,
+)
 
 _LABEL = r"(?:error|err|fatal|failed|failure|exception|npm (?:err!|error))"
 _OPENS_AS_ERROR = re.compile(
@@ -110,7 +120,8 @@ _OUTAGE = re.compile(
 
 def categorise(error: str) -> Category:
     """By its message, or failing that by all of it: a trace may name `timeout.py` on its way to another error."""
-    found = (name for text in (headline(error), _ends(error)) for name, cue in _CATEGORIES.items() if cue.search(text))
+    texts = (_NAME.sub(r"\g<kept>#", text) for text in (headline(error), _ends(error)))
+    found = (name for text in texts for name, cue in _CATEGORIES.items() if cue.search(text))
     return next(found, "tool_failure")
 
 

@@ -38,6 +38,26 @@ _HANDS_OVER = re.compile(
     re.I | re.X,
 )
 _HANDS_BACK = re.compile(rf"{_ASKING}(?:{_WORK})\b.{{0,40}}\b(?:the|{_WRITING})\ above\b", re.I | re.X)
+# A request about the wording of "this" or "that", which may stand on either side of it.
+_THIS = rf"(?:this|that|the\ above)(?:\ (?:{_WRITING}|wording|phrase|line))?"
+_ABOUT_WORDING = re.compile(
+    rf"""(?:^|(?<=[,;—–-]\ )){_ASKING[1:]}(?: (?:{_EDIT})\ (?:(?:in|of|on)\ )?{_THIS}\b
+      | (?:make|does|do|did|would|how\ does)\ {_THIS}\ (?:sound|read|come\ across)\b(?!\ like\ an?\ )
+      | (?:{_EDIT})(?:\ (?:in)?to\ \w+)?(?:,?\ please)?\W*$
+      | make\ {_THIS}\ (?:(?:a\ bit|more|less)\ )*
+        (?:nicer|polite|formal|professional|friendl|rude|casual|concise|natural)
+      | (?:is|check|fix|correct|edit|improve)\ (?:this|that)\ (?:{_WRITING}|wording|phrase)\b
+      | is\ {_THIS}\ (?:too\ )?(?:grammatical|rude|polite|harsh|formal|(?:correct|good|proper)\ (?:english|grammar))
+      | how\ (?:do|would)\ (?:you|i)\ (?:say|phrase|word)\ {_THIS}\b | any\ (?:typos|mistakes)\ in\ {_THIS}\b )""",
+    re.I | re.X,
+)
+_HANDS_OVER_INLINE = re.compile(r""":\s*\S|["“'‘]__|\b(?:this|that)\W+(?:i|my|we|our)\b""", re.I)
+_POINTS_BACK = re.compile(rf"(?:<-+|<=|←|^\^+|↑){_ASKING[1:]}(?:{_WORK}|in\ \w+\W*$)\b", re.I | re.X)
+# Beside "Rewrite that", these are about the agent's own reply.
+_TO_THE_AGENT = re.compile(
+    rf"\W*(?:no|nope|wrong|too|you|your|that|it|don['’]?t|do\ not|stop|always|never|keep|use)\b|.*\b(?:{_STANDING})\b",
+    re.I | re.X,
+)
 # These introduce the speaker's own rules or facts, though they may name the same work.
 _INTRODUCES_OWN = re.compile(
     rf"""\b(?:rules?|preferences|conventions|about\ (?:me|us)|remember|in\ mind|{_STANDING}|always|never|when\ you
@@ -60,17 +80,18 @@ def own_spans(text: str) -> list[tuple[int, int]]:
     """Where each of those sentences starts and ends."""
     masked = mask_quotations(without_pasted(text))
     spans: list[tuple[int, int]] = []
-    handed_until = 0
+    handed_until, last = 0, len(text.rstrip())
     for start, end in _sentence_spans(masked):
         head = masked[start : min(end, start + _HEAD)]
         if end <= handed_until:
             continue
-        if cue := _handover(head):
+        if request := _hands_back(head, is_last=end == last):
+            spans = [span for span in spans if _TO_THE_AGENT.match(masked, *span)]
+            spans.append((start if _TO_THE_AGENT.match(head) else start + request.start(), end))
+        elif cue := _handover(head, masked[end : end + _HEAD]):
             shows_a_form = cue[0].endswith(("like this:", "like so:"))  # "Write dates like this: 3 May" is one rule.
             spans.append((start, end if shows_a_form else start + cue.end()))
             handed_until = max(end, _end_of_handed(text, start + cue.end()))
-        elif _HANDS_BACK.search(head):
-            spans = [(start, end)]
         elif _DOCUMENT not in masked[start:end] and not _REPORTED.search(head):
             spans.append((start, end))
     return spans
@@ -84,11 +105,21 @@ def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _handover(sentence: str) -> re.Match[str] | None:
-    cue = _HANDS_OVER.search(sentence)
-    return _ASKS_FOR_EDIT.search(sentence) or (
-        cue if cue and not _INTRODUCES_OWN.search(sentence, 0, cue.end()) else None
-    )
+def _hands_back(sentence: str, *, is_last: bool) -> re.Match[str] | None:
+    """A request about what came before it: it says so, or nothing comes after it."""
+    if _HANDS_OVER_INLINE.search(sentence):
+        return None
+    request = _HANDS_BACK.search(sentence) or _POINTS_BACK.search(sentence)
+    return request or (_ABOUT_WORDING.search(sentence) if is_last else None)
+
+
+def _handover(sentence: str, following: str) -> re.Match[str] | None:
+    if cue := _ASKS_FOR_EDIT.search(sentence):
+        return cue
+    if (cue := _HANDS_OVER.search(sentence)) and not _INTRODUCES_OWN.search(sentence, 0, cue.end()):
+        return cue
+    cue = _ABOUT_WORDING.search(sentence)
+    return cue if cue and not _TO_THE_AGENT.match(following) else None
 
 
 def _end_of_handed(text: str, start: int) -> int:

@@ -12,10 +12,21 @@ _POINTER = r"it|this|that|these|those|them|you|your|how|what|when|the (?:way|ide
 _THING = rf"(?!(?:{_POINTER}|the \w+ one)\b)\w"
 _KIN = r"(?:kid|child|children|son|daughter|brother|sister|sibling|twin|dog|cat|pet|wife|husband|partner)s?\b"
 _REPLIES = r"(?:your |all |my |our |the )?(?:\w+ )?(?:replies|answers|responses|messages|emails|summaries|explanations)"
+_PLEASANTRY = r"(?:an?|happy|glad|good|great|nice|lovely|here|welcome|fun|better|too|so)\b"
+_STYLE = (
+    r"(?:emojis?|emoticons|(?:em|en)[ -]?dash(?:es)?|semicolons|exclamation \w+|bullets?|markdown|jargon|hashtags|slang"
+    r"|spellings?|(?:british|american|uk|us|plain) english|oxford commas?|(?:passive|active) voice|contractions|tabs"
+    r"|spaces|(?:single|double) quotes|metric|celsius|fahrenheit|\w+[ _-]?case|type hints|swearing|preambles?)\b"
+)
+_NOT_JUST_NOW = r"(?!.+\b(?:this|that|these|those|it|them|here|there|today|tonight|for now|right now)\b)"
+_IN_GENERAL = (
+    r"(?!(?:go|start|stop|continue|proceed|carry|try|run|send|see|help|delete)\b)\w+ (?!.*\b(?:the|my|an?|your?)\b)\w"
+)
 
 _FORMS = {
     "name": rf"(?:my|our|{_NAME}'s) (?:[\w']+ ){{0,2}}(?:name(?: is|'s)|is (?:named|called)) \w",
-    "address": r"(?:(?:please |just |you can )?call me|i'?m|i am)(?: (?-i:[A-Z][a-z]+)){1,2}\W*$",
+    "address": r"(?:(?:please |just |you can )?call me|(?:i'?m|i am)(?! \w{4,}(?:ed|ing)\b))"
+    r"(?: (?-i:[A-Z][a-z]+)){1,2}\W*$",
     "place": rf"{_I} (?:lived? (?!for)\w+|grew up|moved (?:back )?to|(?:was|were) (?:born|raised))\b"
     rf"|{_I_AM} (?:from|based|living) ",
     "work": rf"{_I} (?:work|worked|teach|study|volunteer|own|speak|play|collect|drive|used to) (?!on |out )\w",
@@ -34,14 +45,34 @@ _FORMS = {
     r"|i have an? (?:\w+ )?(?:aversion|preference|dislike|allergy|intolerance|phobia|fear)\b",
     "diet": rf"{_I} {_NOT} (?:eat|drink|smoke|drive)\b",
     "tooling": rf"we (?:\w+ )?use {_THING}",
+    "change": rf"{_I} (?:left|quit|joined) {_NAME}\W*$|{_I} (?:eat|drink|smoke|drive) .*\bagain\b",
     "timetable": r"(?:our|the) (?:\w+ ){1,3}(?:is|are|runs?) on \w+days\b|we (?:open|close) (?:at|on) ",
     "manner": rf"keep {_REPLIES} \w|sign (?:off|{_REPLIES}) (?:as|with) ",
     "approval": r"(?:\w+ ){0,3}\w+s (?:need|require) (?:my|our) (?:sign-?off|approval|ok|permission)\b",
-    "absolute": r"(?:please )?(?:always|never) (?!mind|\w+(?:ed|en|ing)\b)\w+ \w",
+    "absolute": rf"(?:please )?(?:always|never) (?!mind|{_PLEASANTRY}|\w+(?:ed|en|ing)\b)\w+ \w",
     "standing": r"(?:from now on|going forward|in future)\b|.*\b(?:from now on|going forward)\W*$",
 }
+# These read like a correction or a go-ahead, so the form also settles the kind.
+_RULES = {
+    "style": rf"(?:please )?(?:(?:do ?n[o']?t )?use|avoid|no(?: more)?) (?:[\w-]+ )?{_STYLE}(?!.* (?:the|is|are) )",
+    "choice of tool": r"(?:please )?use (?!the |an? |\w+day\b)[a-z][\w.+-]+,? "
+    r"(?:not|instead of|rather than) [\w.+-]+\W*$",
+    "allowed": rf"(?:you (?:can|may)|(?:it'?s|it is) (?:fine|ok|okay) to|feel free to) {_IN_GENERAL}"
+    r".* (?:now|again)\W*$",
+    "released": r"(?:you )?(?:do ?n[o']?t|no) (?:need|have) to \w.* any ?more\W*$|you no longer (?:need|have) to \w",
+}
 _PLAIN = re.compile("|".join(f"(?:{form})" for form in _FORMS.values()), re.I)
+_PLAIN_RULE = re.compile(f"{_NOT_JUST_NOW}(?:{'|'.join(_RULES.values())})", re.I)
 
 
 def is_plain(text: str) -> bool:
-    return _PLAIN.match(text.replace("’", "'")) is not None and not text.endswith("?")
+    return _has_form(_PLAIN, text) or is_plain_rule(text)
+
+
+def is_plain_rule(text: str) -> bool:
+    """Whether it sets a style or a tool, or lifts a rule."""
+    return _has_form(_PLAIN_RULE, text)
+
+
+def _has_form(form: re.Pattern[str], text: str) -> bool:
+    return form.match(text.replace("’", "'")) is not None and not text.endswith("?")

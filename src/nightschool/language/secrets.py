@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from nightschool.language.words import STOP_WORDS
+
 _Span = tuple[int, int, str]  # Start, end and kind.
 _MARKER = re.compile(r"\[redacted:[a-z-]+\]")
 
@@ -89,6 +91,20 @@ _URL_PASSWORD = re.compile(
     r"""://[^\s:/?#"'\[]{0,100}+:(?!\d{1,5}[/?#,])((?:[^\s"<>@:]++|:(?!//)|@(?=[^\s/?,"'@]{0,60}+@)){1,20}+)@"""
 )
 _USER_FLAG = re.compile(rf"""\s(?:-u ?|--user[ =])\\?["']?(?!\d{{1,5}}:\d)[\w.@$+-]{{1,100}}+:{_ARGUMENT}""")
+_ODD_WORD = r"(?=[^\s/]{0,40}[\d#$%^&*!]\S|[^\s/]{0,40}\d)[^\s\[/]{4,64}?"
+_BEFORE_ITS_NAME = re.compile(
+    rf"""(?<![^\s"'`“])((?<=["'`“])[^"'`“”\n\[\\]{{4,64}}(?=\\?["'`”])|(?!["'`“]){_ODD_WORD}"""
+    r"""|(?<=use )(?!th(?:is|at|ese|em)|\w*thing|\w+ever)[a-z]{4,64}(?= as))\\?["'`”]?"""
+    r" (?:as|is) (?:the|my|your|our|a) (?:[\w-]{1,20} ){0,2}?pass(?:word|phrase|code)\b"
+    r"(?![ -](?:hash|field|manager|reset|polic|length|column|param|variable|store|input|prompt))",
+    re.IGNORECASE,
+)
+_LOGIN = re.compile(
+    r"(?:log[ -]?(?:in|on)|sign[ -]?in|cred(?:ential)?s)(?: details)?(?: (?:for|to|on)(?: \S{1,40}+){1,3}?)?"
+    rf"""(?::| is| are| with| as):? [\w.@+-]{{1,60}}+(?: / |(?<!\.\w\w)(?<!\.\w\w\w)[/:])({_ODD_WORD})"""
+    r"""(?=[.,;)"']{0,3}(?:\s|\\n|$))""",
+    re.IGNORECASE,
+)
 # Secrets known by the syntax around them: kind, lower-case cue, and a pattern whose one group is the secret.
 _SYNTAX = [
     ("private-key", "-----begin ", _PRIVATE_KEY),
@@ -96,6 +112,8 @@ _SYNTAX = [
     ("webhook", "hooks.slack.com", re.compile(r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})")),
     ("webhook", "/webhooks/", re.compile(r"/api/webhooks/\d{15,22}/([\w-]{30,})")),
     ("authorization", "bearer ", re.compile(r"(?i:bearer) (?=[\w.~+/-]{0,40}\d)([\w.~+/-]{11,}[\w=]=*)")),
+    ("password", " pass", _BEFORE_ITS_NAME),
+    *(("password", cue, _LOGIN) for cue in ("login", "log in", "logon", "sign in", "creds", "credentials")),
     ("password", "curl ", _USER_FLAG),
     ("password", "mysql", re.compile(rf"""mysql\w{{0,5}}(?: +[^\s|;]{{1,80}}+){{0,8}}? -p["']?{_ARGUMENT}""")),
     ("password", " -p ", re.compile(rf"""(?:sshpass|docker login(?: \S{{1,80}}+){{0,4}}?) -p ["']?{_ARGUMENT}""")),
@@ -139,6 +157,9 @@ _NEXT_THING = r"""[;&][\w ]{1,30}=|</|\\[nr"]|[.,;:?)\]}]{1,9}(?:[\s"']|\\[nr"]|
 _BARE = re.compile(rf"(?:[\w=+/-]++|(?!{_NEXT_THING})\S)*")
 _HEADER = re.compile(r"""(?:(?:Basic|Bearer|Token|Bot|ApiKey) )?((?:[^\s"'`\\]++|(?<=;) )*)""", re.IGNORECASE)
 _WORDS = re.compile(r"[a-z]+(?: [a-z]+){2,23}\b")
+_PHRASE = re.compile(
+    r"[A-Za-z]{1,20}(?: (?!and |but |so )[A-Za-z\d]{1,20}){2,11}(?=[.,;!]|$| (?:and|but|so) |\\n)", re.M
+)
 # A value is judged by this many characters, so that a long one that is no secret is not read again for each name in it.
 _HEAD = 48
 
@@ -164,6 +185,7 @@ _DESCRIPTION = re.compile(
     r"|(?:weak|strong|short|long)(?:er)?|(?:un)?safe|empty|blank|fine|okay|good|better|great|bad|easy|hard|simple"
     r"|complex|same|different|important|optional|necessary|mandatory|temporary|present|gone|lost|stolen|broken|hidden"
     r"|forgotten|(?:un)?known|(?:un|re)?set|here|there|below|above|this|that|what|mine|private|public|personal|unique"
+    r"|characters|letters|digits|next|last|every|week|month|today|tomorrow|somewhere|sent|kept|via|always|never"
     r"|confidential|random|ready|enough|again|text|bytes|bool|boolean|number|value|the|not|too|very|in|on|an?|is|my)!?$",
     re.IGNORECASE,
 )
@@ -249,6 +271,9 @@ def _kind_named(lower: str, end: int) -> str | None:
 def _secret_after(text: str, link: re.Match[str], kind: str) -> tuple[int, int] | None:
     """Return the span of the value that follows a name, if it is a secret."""
     start, quote = link.end(), link["quote"]
+    phrase = kind == "password" and link["said"] not in (None, " to ") and not quote and _PHRASE.match(text, start)
+    if phrase and _is_passphrase(phrase[0]):
+        return phrase.span()
     if kind in ("authorization", "cookie"):
         reader = _HEADER
     elif kind == "passphrase" and not quote and _WORDS.match(text, start, start + _HEAD):
@@ -287,13 +312,19 @@ def _is_secret(value: str, kind: str, link: re.Match[str], end: int) -> bool:
     return (bool(flag) and not _DESCRIPTION.match(value)) or _is_bare_secret(value, kind, link, end)
 
 
+def _is_passphrase(phrase: str) -> bool:
+    """A remark about a password is full of small words and descriptions, which a passphrase has only by chance."""
+    words = phrase.lower().split()
+    return sum(word in STOP_WORDS or bool(_DESCRIPTION.match(word)) for word in words) <= len(words) / 4
+
+
 def _is_bare_secret(value: str, kind: str, link: re.Match[str], end: int) -> bool:
     """Tell an unquoted secret from a variable's name, or from the rest of a sentence."""
     in_call = link["sign"] and link.string.startswith((",", ")"), end)
     if (in_call and value.isalpha()) or ((in_call or "= " in link[0]) and _VARIABLE.match(value)):
         return False
-    if len(words := value.split()) > 1:
-        return sum(bool(_DESCRIPTION.match(word)) for word in words) <= len(words) / 4
+    if len(value.split()) > 1:
+        return _is_passphrase(value)
     if link[0] == "=" or link["tag"] or _UNLIKE_A_WORD.match(value):
         return True
     if len(value) < 4 or (link["said"] and (kind == "credential" or link["said"] == " to ")):
