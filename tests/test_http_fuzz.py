@@ -21,8 +21,7 @@ def test_schemathesis_finds_no_server_error(ns, say, tmp_path):
     with served(ns, jobs=False) as url:
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/api/v1/openapi.json"]
         command += ["--header", f"Authorization: Bearer {token.secret}", "--checks", _CHECKS, "--seed", "1"]
-        command += ["--phases", "fuzzing", "--max-examples", "10", "--no-shrink", "--suppress-health-check", "all"]
+        command += ["--phases", "fuzzing", "--max-examples", "30", "--no-shrink", "--suppress-health-check", "all"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    print(result.stdout)
     assert result.returncode == 0, result.stdout + result.stderr
     assert ns.tokens.identify(token.secret)

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+import serving
+import uvicorn
 from serving import client, served
 from typer.testing import CliRunner
 
@@ -180,3 +182,12 @@ def test_serve_says_in_one_line_that_its_port_is_taken():
     with listen("127.0.0.1", 0) as taken:
         result = CliRunner().invoke(app, ["serve", "--port", str(taken.getsockname()[1])])
     assert (result.exit_code, result.stderr.count("\n"), "--port" in result.stderr) == (1, 1, True)
+
+
+def test_uvicorns_own_access_log_gets_no_query_either(ns, caplog, monkeypatch):
+    caplog.set_level(logging.INFO, "uvicorn.access")
+    monkeypatch.setattr(logging.getLogger("uvicorn.access"), "propagate", True)
+    monkeypatch.setattr(serving, "make_server", lambda app: uvicorn.Server(uvicorn.Config(app, log_config=None)))
+    with served(ns, jobs=False) as url, client(url) as http:
+        http.get(ns.inbox.link(url))
+    assert "GET /sign-in HTTP" in caplog.text and "ns_" not in caplog.text

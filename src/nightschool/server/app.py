@@ -41,11 +41,12 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers=dict.fromkeys(errors.EXPECTED, errors.respond),
         # Spans and their logs would hold addresses and the messages of exceptions.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.ns, app.state.traffic = ns, Traffic()
+    for kind in errors.EXPECTED:
+        app.add_exception_handler(kind, errors.respond)
     app.add_middleware(Guard, hosts=[*access.LOOPBACK, *hosts], max_body=max_body, rate=rate)
     app.add_api_route("/health", health)
     app.include_router(routes.router)
