@@ -26,7 +26,7 @@ llama: .venv/dev
 
 # DATA is a folder of public data sets: see docs/benchmarks.md.
 bench: .venv-bench/ready
-	for script in search_quality search_speed learning edits playbook; do \
+	for script in search_quality search_speed learning edits playbook server; do \
 		.venv-bench/bin/python benchmarks/$$script.py $(DATA) || exit; \
 	done
 

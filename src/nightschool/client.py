@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 from nightschool.api import jobs
 from nightschool.api.agents import Agents
 from nightschool.api.feedback import Feedback
+from nightschool.api.desk import Desk
 from nightschool.api.memories import Commitments, Memories
 from nightschool.api.onboarding import Onboarding
 from nightschool.api.playbook import Playbook
@@ -88,6 +89,7 @@ class Nightschool:
         self.record = Recorder(space, scope, session)
         self.memories = Memories(space, scope)
         self.commitments = Commitments(space, scope)
+        self.desk = Desk(space)
         self.inbox = Inbox(space, scope)
         self.onboarding = Onboarding(space, scope)
         self.playbook = Playbook(space, scope)

@@ -20,6 +20,7 @@ from nightschool.workspace import Workspace
 T = TypeVar("T")
 
 TABS = {"waiting": ["waiting"], "learned": ["applied"], "resolved": ["approved", "dismissed", "answered", "undone"]}
+_MENU_LENGTH = 200
 QUOTES_SHOWN = 3  # The latest. More would repeat them.
 
 
@@ -52,9 +53,9 @@ class Desk:
             return Frame(tx.now.astimezone(settings.read(tx).zone), suggestions.count_waiting(tx), names)
 
     def scopes(self) -> list[str]:
-        """Those that hold a memory or a suggestion."""
+        """The first of those that hold a memory or a suggestion: as many as a menu can show."""
         with self._space.transaction() as tx:
-            return sorted(memories.scopes(tx))
+            return memories.scopes(tx, _MENU_LENGTH)
 
     def cases(self, tab: str, *, scope: str | None, type: str | None, page: int) -> Sheet[Case]:
         match = chosen(scope, **{"type": (type, get_args(SuggestionType))} if type else {}) | {"status": TABS[tab]}

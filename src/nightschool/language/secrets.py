@@ -35,6 +35,7 @@ _KEYS = {
     "supabase-key": r"sbp_[a-f\d]{40,}|sb_secret_[\w-]{20,}",
     "github-token": r"gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,}",
     "gitlab-token": r"gl(?:pat|ptt|rt|dt|cbt|oas)-[\w-]{20,}(?:\.\w{2}\.?\w{7,})?",
+    "nightschool-token": r"ns_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
     "npm-token": r"npm_[A-Za-z\d]{36,}",
     "pypi-token": r"pypi-AgE[\w-]{40,}",
     "docker-token": r"dckr_[po]at_[\w-]{24,}",

@@ -58,7 +58,7 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
             tombstones.bury(tx, (marks.of_name(where, name) for where, _, name in named))
             removal.remove_names(tx, **match)
         if not match:
-            removal.remove_progress(tx)
+            removal.remove_workspace_state(tx)
     return _finish(space, removed, *counts)
 
 

@@ -105,8 +105,9 @@ def backing(tx: Transaction, event_ids: list[str]) -> list[Backing]:
     return [Backing(row.premise, row.text, row.conclusion, *about[row.conclusion]) for row in rows]
 
 
-def scopes(tx: Transaction) -> list[str]:
-    return list(tx.run(select(memories.c.scope).where(own(memories)).distinct()).scalars())
+def scopes(tx: Transaction, limit: int | None = None) -> list[str]:
+    statement = select(memories.c.scope).where(own(memories)).distinct().order_by(memories.c.scope).limit(limit)
+    return list(tx.run(statement).scalars())
 
 
 def stale(tx: Transaction, sources: Sequence[str], limit: int) -> list[Memory]:

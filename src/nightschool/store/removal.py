@@ -35,7 +35,7 @@ def remove_names(tx: Transaction, **match: Any) -> None:
     tx.delete(settings, name="name", **match)
 
 
-def remove_progress(tx: Transaction) -> None:
+def remove_workspace_state(tx: Transaction) -> None:
     """What goes only with a whole workspace. Its tokens do, so that none opens it if the name is used again."""
     for table in (learning_watermarks, job_runs, tokens):
         tx.delete(table)

@@ -8,7 +8,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nightschool.api.desk import QUOTES_SHOWN, Desk
+from nightschool.api.desk import QUOTES_SHOWN
 from nightschool.model.memories import MAX_MEMORY_LENGTH
 from nightschool.model.playbook import DURING
 from nightschool.model.scopes import GLOBAL
@@ -31,7 +31,7 @@ _templates.globals.update(words=wording, DURING=DURING, MAX_LENGTH=MAX_MEMORY_LE
 class Page:
     def __init__(self, request: Request, visit: Visitor) -> None:
         self.ns = visit.ns
-        self.desk = Desk(visit.ns._space)
+        self.desk = visit.ns.desk
         self._csrf = visit.csrf
         self._request = request
 
