@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nightschool.language.claims import read_claim
-from nightschool.language.conflicts import Relation, relate
+from nightschool.language.comparing.claims import read_claim
+from nightschool.language.comparing.conflicts import Relation, relate
 from nightschool.language.dates import with_dates
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from nightschool.cli.app import app
-from nightschool.language.diffs import character_diff
-from nightschool.language.replies import read_reply
+from nightschool.language.work.diffs import character_diff
+from nightschool.language.work.replies import read_reply
 from nightschool.learn.habits import significance
 from nightschool.learn.habits.search import find_habits
 from nightschool.learn.habits.tally import read_pair

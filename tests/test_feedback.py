@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from nightschool import InvalidInput
 from nightschool.cli.app import app
-from nightschool.language.reasons import wishes
+from nightschool.language.work.reasons import wishes
 from nightschool.recall.mistakes import BEGIN, END, escape, spliced
 
 CONCISE, DETAILED = "I prefer concise replies.", "I prefer detailed replies."

@@ -5,7 +5,7 @@ from conftest import texts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightschool.language.key_sentences import key_sentences
+from nightschool.language.documents.key_sentences import key_sentences
 
 REPORT = """# Why members leave
 

@@ -16,7 +16,7 @@ from scripted import Scripted, answer, fact
 
 from nightschool import InvalidInput, Nightschool
 from nightschool.language.llm import Reply, read_json
-from nightschool.learn.answer import Answer, read_answer
+from nightschool.learn.background.answer import Answer, read_answer
 from nightschool.model.errors import ModelUnavailable, StorageError
 from nightschool.review import gate
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scripted import Scripted, answer, fact
 
 from nightschool import Nightschool
-from nightschool.language.restating import says_the_same
+from nightschool.language.comparing.restating import says_the_same
 
 CELLIST = "As a left-handed cellist, which bow should I buy?"
 DIALYSIS = "Plan the week around the dialysis I get on Mondays."

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightschool.api.onboarding import Onboarding
-from nightschool.language.notes_file import read_notes
+from nightschool.language.documents.notes_file import read_notes
 from nightschool.model.errors import InvalidInput
 
 NOTES = """---

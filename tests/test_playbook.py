@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from nightschool.cli.app import app
-from nightschool.language import failures
+from nightschool.language.work import failures
 from nightschool.model.errors import InvalidInput
 from nightschool.model.playbook import ADVICE
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from nightschool import InvalidInput, NotFound
 from nightschool.cli.app import app
-from nightschool.language import skill_files
+from nightschool.language.documents import skill_files
 from nightschool.model.skills import SkillFile
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "skills"

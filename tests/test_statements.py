@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nightschool.language.corrections import is_correction
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
-from nightschool.language.own_words import own_words
-from nightschool.language.statements import find_statements
+from nightschool.language.stating.corrections import is_correction
+from nightschool.language.stating.own_words import own_words
+from nightschool.language.stating.statements import find_statements
 
 ENCODER = Encoder(DEFAULT_MODEL)
 FRAGMENTS = [

@@ -65,8 +65,32 @@ def test_a_date_is_added_unless_the_day_comes_round_again(text, dated):
 
 
 DATE_WORDS = st.sampled_from(
-    "in of last next the end 0 31 999 a years ago May feb 29 2024 Friday week İ , / . -".split(" ")
-)  # noqa: SIM905
+    [
+        "in",
+        "of",
+        "last",
+        "next",
+        "the",
+        "end",
+        "0",
+        "31",
+        "999",
+        "a",
+        "years",
+        "ago",
+        "May",
+        "feb",
+        "29",
+        "2024",
+        "Friday",
+        "week",
+        "İ",
+        ",",
+        "/",
+        ".",
+        "-",
+    ]
+)
 
 
 @given(st.lists(DATE_WORDS, max_size=8).map(" ".join), st.dates(date(1900, 1, 1), date(2999, 1, 1)), st.booleans())

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightschool import Nightschool
-from nightschool.language.phrases import noun_phrases
+from nightschool.language.topics.phrases import noun_phrases
 
 SOURDOUGH = ["Why is my sourdough so dense?", "Can I freeze sourdough?", "Give me a schedule for a sourdough loaf."]
 

@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
-from nightschool.language.classifier import BUCKETS, LABELS, WEIGHTS, Features, classify, features, screen
-from nightschool.language.clauses import clauses
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder, Vectors
+from nightschool.language.stating.classifier import BUCKETS, LABELS, WEIGHTS, Features, classify, features, screen
+from nightschool.language.stating.clauses import clauses
 
 SEED = 0
 FOLDS = 5

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from nightschool.language.embedder import DEFAULT_MODEL, Encoder
-from nightschool.language.topicality import WEIGHTS, features
+from nightschool.language.topics.topicality import WEIGHTS, features
 
 RIDGE = 2.0
 

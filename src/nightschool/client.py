@@ -12,8 +12,8 @@ from platformdirs import user_data_path
 
 from nightschool.api import jobs
 from nightschool.api.agents import Agents
-from nightschool.api.feedback import Feedback
 from nightschool.api.desk import Desk
+from nightschool.api.feedback import Feedback
 from nightschool.api.memories import Commitments, Memories
 from nightschool.api.onboarding import Onboarding
 from nightschool.api.playbook import Playbook

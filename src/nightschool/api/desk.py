@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypeVar, get_args
 
-from nightschool.language.diffs import character_diff
+from nightschool.language.work.diffs import character_diff
 from nightschool.model.base import storable
 from nightschool.model.listing import chosen
 from nightschool.model.memories import LEARNED, Kind, Memory, SuggestionType

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from nightschool.language.interview import QUESTIONS, Question
+from nightschool.language.documents.interview import QUESTIONS, Question
 from nightschool.model.errors import InvalidInput
 from nightschool.model.scopes import check_scope
 from nightschool.model.suggestions import Suggestion

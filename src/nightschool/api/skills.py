@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from nightschool.language import skill_files
+from nightschool.language.documents import skill_files
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import whole
 from nightschool.model.memories import LEARNED, Memory

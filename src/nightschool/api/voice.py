@@ -1,6 +1,6 @@
 """The voice profile, and the edits that it is learned from."""
 
-from nightschool.language.diffs import character_diff
+from nightschool.language.work.diffs import character_diff
 from nightschool.model.events import Event
 from nightschool.model.listing import page
 from nightschool.model.memories import Memory

@@ -82,7 +82,7 @@ def choose(
 @command
 def versions(ns: "Nightschool", name: Name, json: Json = False) -> None:
     """Show what each version changed. `nightschool inbox undo ID` takes one back."""
-    from nightschool.language.skill_files import diff
+    from nightschool.language.documents.skill_files import diff
 
     found, zone = ns.skills.versions(name), ns.settings.get().zone
     if json:

@@ -8,9 +8,9 @@ from functools import partial
 from nightschool.jobs.job import Job, Work, log
 from nightschool.jobs.learning import commit
 from nightschool.language import llm
-from nightschool.learn import grounding
-from nightschool.learn.answer import Answer, read_answer
-from nightschool.learn.briefing import Briefing, next_briefing, write_prompt
+from nightschool.learn.background import grounding
+from nightschool.learn.background.answer import Answer, read_answer
+from nightschool.learn.background.briefing import Briefing, next_briefing, write_prompt
 from nightschool.learn.learner import Known
 from nightschool.model.errors import ModelUnavailable
 from nightschool.review import disputes, rewording

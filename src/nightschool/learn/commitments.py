@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.own_words import own_words
-from nightschool.language.reminders import calls_off, deed
+from nightschool.language.stating.own_words import own_words
+from nightschool.language.stating.reminders import calls_off, deed
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event

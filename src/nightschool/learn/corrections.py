@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.own_words import own_spans, own_words
 from nightschool.language.sentences import passages
-from nightschool.language.statements import Statement, find_statements
+from nightschool.language.stating.own_words import own_spans, own_words
+from nightschool.language.stating.statements import Statement, find_statements
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known
 from nightschool.model.events import Event

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.learn import cases
-from nightschool.learn.cases import Pattern
+from nightschool.learn.common import cases
+from nightschool.learn.common.cases import Pattern
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Change, Memory, Proposal

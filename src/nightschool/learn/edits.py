@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from nightschool.language.diffs import tokens
+from nightschool.language.work.diffs import tokens
+from nightschool.learn.common.recurrence import is_due
 from nightschool.learn.habits.phrases import Formula, Phrase
 from nightschool.learn.habits.search import Finding, find_habits
 from nightschool.learn.habits.significance import STREAK
 from nightschool.learn.habits.tally import STOPPED, Fate, Habit, Pair, Tally, holds_widely, read_pair
 from nightschool.learn.habits.tendencies import MARKS, Marking, Sizing
 from nightschool.learn.learner import Known, Learner
-from nightschool.learn.recurrence import is_due
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Change, Memory, Proposal, Retirement
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL

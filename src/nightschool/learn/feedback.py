@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.phrases import gist
-from nightschool.language.reasons import wishes
-from nightschool.learn import cases, statements
-from nightschool.learn.cases import Case, Pattern
+from nightschool.language.topics.phrases import gist
+from nightschool.language.work.reasons import wishes
+from nightschool.learn import statements
+from nightschool.learn.common import cases
+from nightschool.learn.common.cases import Case, Pattern
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.feedback import APPROVED, COMPLAINTS, REJECTED

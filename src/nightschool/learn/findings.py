@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from nightschool.language.key_sentences import gives_instruction, is_directive, key_sentences
+from nightschool.language.documents.key_sentences import gives_instruction, is_directive, key_sentences
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Proposal

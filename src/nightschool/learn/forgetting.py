@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.claims import USER
-from nightschool.language.own_words import own_words
+from nightschool.language.comparing.claims import USER
+from nightschool.language.stating.own_words import own_words
 from nightschool.language.words import terms
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import PEOPLE, Event

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.kinds import kind_of
 from nightschool.language.sentences import passages
+from nightschool.language.stating.kinds import kind_of
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Proposal

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.failures import categorise, clipped, headline, is_incidental, quotable
-from nightschool.language.phrases import gist
-from nightschool.learn.calls import calls_in
-from nightschool.learn.experience import again, asked, key_for, noted
+from nightschool.language.topics.phrases import gist
+from nightschool.language.work.failures import categorise, clipped, headline, is_incidental, quotable
+from nightschool.learn.common.calls import calls_in
+from nightschool.learn.common.experience import again, asked, key_for, noted
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Memory, Proposal

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from nightschool.language.cues import cues
-from nightschool.language.failures import clipped
-from nightschool.language.own_words import own_words
-from nightschool.language.phrases import gist
-from nightschool.learn.experience import asked
+from nightschool.language.stating.cues import cues
+from nightschool.language.stating.own_words import own_words
+from nightschool.language.topics.phrases import gist
+from nightschool.language.work.failures import clipped
+from nightschool.learn.common.experience import asked
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import STATED, Basis, Proposal

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from nightschool.learn import cases
+from nightschool.learn.common import cases
+from nightschool.learn.common.recurrence import is_due
 from nightschool.learn.learner import Known, Learner
-from nightschool.learn.recurrence import is_due
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Proposal
 from nightschool.review.policy import OCCURRENCES

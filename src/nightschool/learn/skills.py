@@ -6,9 +6,9 @@ from textwrap import shorten
 from typing import NamedTuple
 from zlib import crc32
 
-from nightschool.language.skill_files import harmless
-from nightschool.language.skill_lessons import are_alike, is_general, lessons
+from nightschool.language.documents.skill_files import harmless
 from nightschool.language.words import STOP_WORDS, wording, words
+from nightschool.language.work.skill_lessons import are_alike, is_general, lessons
 from nightschool.learn import playbook, retrospective
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event

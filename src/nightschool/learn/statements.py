@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from nightschool.language.claims import USER, read_claim
+from nightschool.language.comparing.claims import USER, read_claim
 from nightschool.language.dates import deadline, with_dates
-from nightschool.language.reminders import calls_off
-from nightschool.language.statements import Statement, find_statements
-from nightschool.learn import corrections, forgetting, people
+from nightschool.language.stating.reminders import calls_off
+from nightschool.language.stating.statements import Statement, find_statements
+from nightschool.learn import corrections, forgetting
+from nightschool.learn.common import people
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Proposal

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from nightschool.language.failures import categorise, clipped, headline, is_incidental, masked, quotable
-from nightschool.language.phrases import gist
-from nightschool.learn import outages
-from nightschool.learn.calls import Call, calls_in, what_changed
-from nightschool.learn.experience import again, asked, key_for, noted
+from nightschool.language.topics.phrases import gist
+from nightschool.language.work.failures import categorise, clipped, headline, is_incidental, masked, quotable
+from nightschool.learn.common import outages
+from nightschool.learn.common.calls import Call, calls_in, what_changed
+from nightschool.learn.common.experience import again, asked, key_for, noted
 from nightschool.learn.learner import Known, Learner
 from nightschool.model.events import Event
 from nightschool.model.memories import Change, Memory, Proposal

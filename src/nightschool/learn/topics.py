@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from math import ceil
 
-from nightschool.language.english import is_english
-from nightschool.language.own_words import own_words
-from nightschool.language.pasted import mask_quotations
-from nightschool.language.phrases import gist, noun_phrases, question
 from nightschool.language.sentences import sentences
-from nightschool.language.topicality import is_topic
+from nightschool.language.stating.english import is_english
+from nightschool.language.stating.own_words import own_words
+from nightschool.language.stating.pasted import mask_quotations
+from nightschool.language.topics.phrases import gist, noun_phrases, question
+from nightschool.language.topics.topicality import is_topic
 from nightschool.language.words import terms, wording
+from nightschool.learn.common.recurrence import REFRESH, Mentions, is_due, noted, unsaid
 from nightschool.learn.learner import Known, Learner
-from nightschool.learn.recurrence import REFRESH, Mentions, is_due, noted, unsaid
 from nightschool.model.events import Event
 from nightschool.model.memories import Basis, Kind, Proposal
 from nightschool.recall.history import open_history

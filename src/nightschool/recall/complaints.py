@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from nightschool.language.reasons import wishes
+from nightschool.language.work.reasons import wishes
 from nightschool.model.feedback import FeedbackGroup, Remark
 from nightschool.recall.likeness import Phrase, add_meanings
 from nightschool.workspace import Workspace

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from nightschool.language.claim_words import sort_of
-from nightschool.language.claims import USER, read_claim
-from nightschool.language.conflicts import Relation, relate
+from nightschool.language.comparing.claim_words import sort_of
+from nightschool.language.comparing.claims import USER, read_claim
+from nightschool.language.comparing.conflicts import Relation, relate
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context

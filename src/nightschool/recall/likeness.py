@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from nightschool.language.claim_words import term
+from nightschool.language.comparing.claim_words import term
+from nightschool.language.comparing.paraphrase_words import OPPOSITES
 from nightschool.language.embedder import Vectors
-from nightschool.language.paraphrase_words import OPPOSITES
-from nightschool.language.phrases import gist
 from nightschool.language.sentences import passages, sentences
+from nightschool.language.topics.phrases import gist
 from nightschool.language.words import wording, words
 from nightschool.model.errors import ModelUnavailable
 from nightschool.record.marks import BLANK

@@ -1,6 +1,6 @@
 """The profile: a view of the active memories and recent events, in five layers."""
 
-from nightschool.language.claims import USER
+from nightschool.language.comparing.claims import USER
 from nightschool.language.sentences import passages
 from nightschool.language.words import fold
 from nightschool.model.events import Event

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from nightschool.language.own_words import own_words
 from nightschool.language.sentences import passages
+from nightschool.language.stating.own_words import own_words
 from nightschool.language.words import term_ids, wording
 from nightschool.model.events import Event
 from nightschool.model.memories import PENDING

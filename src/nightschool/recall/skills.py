@@ -10,7 +10,7 @@ from datetime import datetime
 
 import numpy as np
 
-from nightschool.language import skill_files
+from nightschool.language.documents import skill_files
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.model.skills import MAX_DESCRIPTION, SKILL, Skill, SkillFile

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
 
-from nightschool.language.corrections import is_correction
 from nightschool.language.sentences import sentences
+from nightschool.language.stating.corrections import is_correction
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import PEOPLE, Draft, Event

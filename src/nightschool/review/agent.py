@@ -3,9 +3,9 @@
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from nightschool.language.kinds import kind_of
-from nightschool.language.reports import instructs, is_one_task
 from nightschool.language.secrets import redact
+from nightschool.language.stating.kinds import kind_of
+from nightschool.language.work.reports import instructs, is_one_task
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nightschool.language.conflicts import Relation
+from nightschool.language.comparing.conflicts import Relation
 from nightschool.language.sentences import sentences
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Event, strings

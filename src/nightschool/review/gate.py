@@ -3,8 +3,8 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from nightschool.language.claims import read_claim
-from nightschool.language.conflicts import Relation
+from nightschool.language.comparing.claims import read_claim
+from nightschool.language.comparing.conflicts import Relation
 from nightschool.language.embedder import Vectors
 from nightschool.model.base import new_id
 from nightschool.model.events import Event

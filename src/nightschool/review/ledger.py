@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
-from nightschool.language.claims import USER, read_claim
-from nightschool.language.conflicts import Relation
+from nightschool.language.comparing.claims import USER, read_claim
+from nightschool.language.comparing.conflicts import Relation
 from nightschool.language.embedder import Vectors
 from nightschool.model.base import new_id
 from nightschool.model.errors import ModelUnavailable

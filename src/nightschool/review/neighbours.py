@@ -3,10 +3,10 @@
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
-from nightschool.language.claims import USER
-from nightschool.language.conflicts import Relation, relate
+from nightschool.language.comparing.claims import USER
+from nightschool.language.comparing.conflicts import Relation, relate
 from nightschool.language.embedder import Vectors
-from nightschool.language.reminders import deed, moves
+from nightschool.language.stating.reminders import deed, moves
 from nightschool.language.words import wording
 from nightschool.model.memories import Memory
 from nightschool.recall.query import Query

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 
-from nightschool.language.interview import QUESTIONS
-from nightschool.language.kinds import kind_of
-from nightschool.language.notes_file import read_notes
+from nightschool.language.documents.interview import QUESTIONS
+from nightschool.language.documents.notes_file import read_notes
 from nightschool.language.secrets import redact
+from nightschool.language.stating.kinds import kind_of
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.listing import one_of

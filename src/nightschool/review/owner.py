@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, get_args
 
 from nightschool.language.dates import deadline
-from nightschool.language.kinds import kind_of
+from nightschool.language.stating.kinds import kind_of
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft, Event

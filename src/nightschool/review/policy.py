@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
-from nightschool.language.claims import TEAM
+from nightschool.language.comparing.claims import TEAM
 from nightschool.model.memories import Basis, Memory
 from nightschool.model.settings import Policy
 

@@ -4,7 +4,7 @@ A memory's text stays as its learner wrote it, since that is how the learner and
 is held in its details, so it is exported and erased with it.
 """
 
-from nightschool.language.restating import says_the_same
+from nightschool.language.comparing.restating import says_the_same
 from nightschool.model.memories import Memory
 from nightschool.review.ledger import Ledger
 from nightschool.store import memories

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable
 
-from nightschool.language.conflicts import Relation
+from nightschool.language.comparing.conflicts import Relation
 from nightschool.model.memories import Basis, Change, Memory, Proposal
 from nightschool.recall.shelf import Shelf
 from nightschool.review.neighbours import Neighbour

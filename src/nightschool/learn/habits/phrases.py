@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from nightschool.language.diffs import tokens
 from nightschool.language.sentences import sentences
 from nightschool.language.words import STOP_WORDS
+from nightschool.language.work.diffs import tokens
 from nightschool.learn.habits.tally import FEW, Fate, Habit, Pair, Tally, spaced
 from nightschool.learn.habits.tendencies import LESS, MORE
 

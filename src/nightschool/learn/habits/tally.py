@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Protocol
 
-from nightschool.language.diffs import tokens, word_changes
-from nightschool.language.replies import Reply, read_reply
-from nightschool.language.style_marks import LIST_ITEM
+from nightschool.language.work.diffs import tokens, word_changes
+from nightschool.language.work.replies import Reply, read_reply
+from nightschool.language.work.style_marks import LIST_ITEM
 from nightschool.learn.habits.significance import is_significant
 from nightschool.model.events import Event
 from nightschool.model.scopes import GLOBAL

@@ -7,10 +7,10 @@ from itertools import pairwise
 from statistics import median, median_low
 from typing import NamedTuple
 
-from nightschool.language import style_marks as marks
-from nightschool.language.diffs import tokens
 from nightschool.language.sentences import sentences
 from nightschool.language.words import terms
+from nightschool.language.work import style_marks as marks
+from nightschool.language.work.diffs import tokens
 from nightschool.learn.habits.tally import Fate, Habit, Pair, Tally
 
 LESS, MORE = -1, 1

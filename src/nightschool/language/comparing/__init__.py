@@ -1,0 +1,1 @@
+"""Tells whether two statements repeat, replace or leave each other alone."""

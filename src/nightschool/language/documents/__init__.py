@@ -1,0 +1,1 @@
+"""Reads Markdown, notes, skill files and reports."""

@@ -1,0 +1,1 @@
+"""Reads what work leaves behind: errors, edited drafts, reasons for feedback and the agent's reports."""
