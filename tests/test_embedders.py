@@ -104,7 +104,8 @@ def test_with_no_model_recording_and_word_search_work_and_learning_waits(ns, ser
             ns.record.message("I keep bees")
             ns.remember("Never use tabs")
             report, status = ns.learn(), ns.status()
-            print(json.dumps([len(ns.search("bees")), len(ns.context("x").items), report.errors, status.unread, status.problems]))
+            found = len(ns.search("bees")), len(ns.context("x").items)
+            print(json.dumps([*found, report.errors, status.unread, status.problems]))
     """
     hits, rules, errors, unread, problems = python(code, HF_HUB_CACHE=str(tmp_path / "empty"), HF_ENDPOINT=server.url)
     assert (hits, rules) == (1, 1)

@@ -20,7 +20,6 @@ from nightschool.workspace import Workspace
 T = TypeVar("T")
 
 TABS = {"waiting": ["waiting"], "learned": ["applied"], "resolved": ["approved", "dismissed", "answered", "undone"]}
-_MENU_LENGTH = 200
 QUOTES_SHOWN = 3  # The latest. More would repeat them.
 
 
@@ -52,10 +51,10 @@ class Desk:
             names = {scope: name for scope, _, name in settings.stored(tx, name="name")}
             return Frame(tx.now.astimezone(settings.read(tx).zone), suggestions.count_waiting(tx), names)
 
-    def scopes(self) -> list[str]:
-        """The first of those that hold a memory or a suggestion: as many as a menu can show."""
+    def scopes(self, limit: int) -> list[str]:
+        """The first of those that hold a memory or a suggestion."""
         with self._space.transaction() as tx:
-            return memories.scopes(tx, _MENU_LENGTH)
+            return memories.scopes(tx, limit)
 
     def cases(self, tab: str, *, scope: str | None, type: str | None, page: int) -> Sheet[Case]:
         match = chosen(scope, **{"type": (type, get_args(SuggestionType))} if type else {}) | {"status": TABS[tab]}

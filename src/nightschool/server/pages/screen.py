@@ -61,7 +61,7 @@ class Page:
         return RedirectResponse(self.link(path, **changes) + fragment, 303)
 
     def _scopes(self, chosen: str) -> list[str]:
-        return list(dict.fromkeys([GLOBAL, *self.desk.scopes()[:_SCOPES_OFFERED], chosen or GLOBAL]))
+        return list(dict.fromkeys([GLOBAL, *self.desk.scopes(_SCOPES_OFFERED), chosen or GLOBAL]))
 
 
 Screen = Annotated[Page, Depends()]
