@@ -81,10 +81,11 @@ def test_review_edit_and_undo_by_mouse(ns, waiting, sign_in, script):
     assert set(texts(ns.memories.list())) == {RULES[0], "Always sign off as Mara."}
 
     page.get_by_role("status").get_by_role("button", name="Undo").click()
-    toast(page).to_contain_text("Undone")
+    toast(page).to_contain_text("Waiting again: Always sign off as Mara.")
     assert texts(ns.memories.list()) == [RULES[0]]
 
-    card(page, RULES[2]).get_by_role("checkbox").check()
+    for text in ("Always sign off as Mara.", RULES[2]):
+        card(page, text).get_by_role("checkbox").check()
     page.get_by_role("button", name="Dismiss selected").click()
     expect(page.get_by_role("heading", name="You are all caught up")).to_be_visible()
 

@@ -55,7 +55,7 @@ def test_a_damaged_record_is_reported_and_an_unreadable_file_fails(tmp_path):
     ("arguments", "cause"),
     [
         (["why", "nope"], "no memory 'nope'"),
-        (["remember", " "], "a memory has 1 to"),
+        (["remember", " "], "needs some words"),
         (["remember", "x", "--kind", "vibe"], "kind is one of"),
         (["search", "x", "--scope", "ana"], "a scope is"),
         (["search", "x", "--as-of", "whenever"], "as_of"),

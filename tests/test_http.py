@@ -222,14 +222,21 @@ def test_an_agent_cannot_read_or_target_past_its_tokens_limit(api, ns):
         reply = agent.post("/tools/suggest_improvement", json=change | {"type": "memory", "target": memory.id})
         assert reply.json()["text"].startswith("Error: target")
     assert agent.post("/tools/suggest_improvement", json=change | {"type": "skill", "target": "a"}).status_code == 403
+    assert agent.post("/tools/suggest_improvement", json=change | {"type": "prompt"}).status_code == 403
     assert ns.inbox.list() == []
     ns.agents.define("purser", scopes=[BO])
     assert agent.post("/tools/search_memories", json={"query": "boat"}).status_code == 403
 
 
+def test_a_token_with_several_scopes_lists_them_all_and_no_other(api, ns):
+    for scope in (ANA, BO, "user:cy"):
+        ns.remember("I keep bees.", scope=scope)
+    assert {one["scope"] for one in api(scopes=[ANA, BO]).get("/memories").json()["items"]} == {ANA, BO}
+
+
 def test_a_limited_owner_is_not_shown_quotes_from_other_scopes(api, ns):
     change = {"type": "prompt", "content": "Always be brief.", "reason": "-", "confidence": 1}
-    api("agent", scopes=[BO], agent="purser").post("/tools/suggest_improvement", json=change)
+    api("agent", scopes=[BO, "agent:purser"], agent="purser").post("/tools/suggest_improvement", json=change)
     (card,), owner = ns.inbox.list(), api(scopes=["agent:purser"])
     assert card.quotes[0].scope == BO
     replies = [owner.get("/suggestions"), owner.post(f"/suggestions/{card.id}/approve")]

@@ -214,3 +214,13 @@ def test_any_run_of_decisions_leaves_memories_and_cards_consistent(ns, say, seed
         assert sum(text.startswith("I live") for text in active(ns)) <= 1
         assert all((card.memory_id in ids) == card.asks_about_existing for card in cards)
         assert len({(card.memory_id, *card.options) for card in cards}) == len(cards)
+
+
+def test_an_approval_made_by_mistake_can_wait_again(ns, say):
+    ns.remember("I live in Rome")
+    ns.settings.update(policy="review")
+    (card,) = say("I moved to Oslo").waiting
+    ns.inbox.approve(card.id)
+    assert (ns.inbox.undo(card.id, reopen=True).status, active(ns)) == ("waiting", ["I live in Rome"])
+    ns.inbox.approve(card.id)
+    assert active(ns) == ["I moved to Oslo"]

@@ -65,6 +65,10 @@ def test_one_message_gives_a_memory_for_each_fact(say):
     assert sorted(texts(say("I live in Leeds and I keep bees").learned)) == ["I keep bees", "I live in Leeds"]
 
 
+def test_markup_inside_a_sentence_does_not_cut_it(say):
+    assert texts(say("Never use <b>bold</b> in emails.").learned) == ["Never use <b>bold</b> in emails."]
+
+
 def test_other_languages_yield_nothing_and_stay_searchable(ns, say):
     say("Ich wohne seit drei Jahren in Bremen und esse kein Fleisch.", "Vivo en Sevilla con mis dos gatos.")
     assert known(ns) == []

@@ -8,7 +8,7 @@ from nightschool.model.errors import NotFound
 from nightschool.model.listing import chosen, page
 from nightschool.model.memories import LEARNED, Kind, Memory, Why
 from nightschool.model.results import Erased
-from nightschool.model.scopes import GLOBAL
+from nightschool.model.scopes import GLOBAL, Scopes
 from nightschool.review import erasing, owner
 from nightschool.store import memories, settings
 from nightschool.workspace import Workspace
@@ -22,7 +22,7 @@ class Memories:
     def list(
         self,
         *,
-        scope: str | None = None,
+        scope: Scopes = None,
         kind: Kind | None = None,
         status: str | None = "active",
         limit: int | None = None,

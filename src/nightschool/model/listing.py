@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from nightschool.model.errors import InvalidInput
-from nightschool.model.scopes import EVERY_SCOPE, check_scope
+from nightschool.model.scopes import EVERY_SCOPE, Scopes, check_scope
 
 S = TypeVar("S", bound=str)
 
@@ -27,7 +27,9 @@ def one_of(name: str, value: S, allowed: Sequence[str]) -> S:
     return value
 
 
-def chosen(scope: str | None, **filters: tuple[str | None, Sequence[str]]) -> dict[str, Sequence[str]]:
+def chosen(scope: Scopes, **filters: tuple[str | None, Sequence[str]]) -> dict[str, Sequence[str]]:
     """The values that each field may have. Each filter is the value asked for, or `None`, and all that are allowed."""
     match = {name: [one_of(name, value, allowed)] if value else allowed for name, (value, allowed) in filters.items()}
-    return match if scope in (None, EVERY_SCOPE) else match | {"scope": [check_scope(str(scope))]}
+    if scope is None or scope == EVERY_SCOPE:
+        return match
+    return match | {"scope": [check_scope(name) for name in ([scope] if isinstance(scope, str) else scope)]}

@@ -10,6 +10,7 @@ from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import chosen, page
 from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Memory
+from nightschool.model.scopes import Scopes
 from nightschool.model.serving import PORT
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
 from nightschool.model.tokens import Rights
@@ -21,7 +22,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _SUPERSEDED_AT_ONCE = "A newer memory says otherwise, so this one went into its history."
-_BASE_URL = re.compile(r"https?://[\w.:\[\]-]+/?")
+_BASE_URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?/?")
 _MAX_LINK_HOURS = 30 * 24
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
 
@@ -34,14 +35,14 @@ class Inbox:
         self._scope = scope
 
     def list(
-        self, *, scope: str | None = None, status: str | None = "waiting", limit: int | None = None, offset: int = 0
+        self, *, scope: Scopes = None, status: str | None = "waiting", limit: int | None = None, offset: int = 0
     ) -> list[Suggestion]:
         """The newest first. `status="applied"` is what was recently learned by itself, and `None` is everything."""
         match = chosen(self._scope if scope is None else scope, status=(status, get_args(SuggestionStatus)))
         with self._space.transaction() as tx:
             return [_with_diff(tx, one) for one in suggestions.listed(tx, *page(limit, offset), **match)]
 
-    def count(self, *, scope: str | None = None) -> int:
+    def count(self, *, scope: Scopes = None) -> int:
         """How many are waiting."""
         match = chosen(self._scope if scope is None else scope)
         with self._space.transaction() as tx:
@@ -73,12 +74,15 @@ class Inbox:
             raise InvalidInput(f"answer with one of: {', '.join(options)}")
         return self._settle(id, "answered", choice=choice, text=None if choice else answer, reason=choice)
 
-    def undo(self, id: str) -> Suggestion:
-        """Take back what was applied or approved, or reopen what was dismissed or answered. A memory's id will do."""
+    def undo(self, id: str, *, reopen: bool = False) -> Suggestion:
+        """Take back what was applied or approved, or reopen what was dismissed. A memory's id will do.
+
+        With `reopen`, an approval made by mistake waits again, where it would otherwise count as turned down.
+        """
         with open_ledger(self._space) as ledger:
             card = _card(ledger.tx, id)
             if card.status not in ("waiting", "undone"):
-                card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0])
+                card = _undo(ledger, card, memories.find(ledger.tx, id=card.memory_id)[0], reopen)
             return _shown(ledger.tx, card)
 
     def link(self, base_url: str = f"http://127.0.0.1:{PORT}", *, hours: float = 24) -> str:
@@ -163,7 +167,7 @@ def _admit(ledger: Ledger, card: Card, memory: Memory, choice: str | None) -> Ca
     return card
 
 
-def _undo(ledger: Ledger, card: Card, memory: Memory) -> Card:
+def _undo(ledger: Ledger, card: Card, memory: Memory, reopen: bool) -> Card:
     """What comes back is judged again, so that it yields to anything said since."""
     tx, undone = ledger.tx, ledger.resolve(card, memory, "undone")
     if card.asks_about_existing:
@@ -175,10 +179,12 @@ def _undo(ledger: Ledger, card: Card, memory: Memory) -> Card:
     elif memory.status in ("dismissed", *PENDING):
         ledger.save(memory.but(status="waiting", valid_until=None))
     else:
-        ledger.close(memory, "retired", tx.now)
+        retired = ledger.close(memory, "retired", tx.now)
         for old in memories.find(tx, superseded_by=memory.id, status="superseded", version_of=None):
             ledger.activate(old)
-        return undone
+        if not reopen or card.status == "applied":
+            return undone
+        ledger.save(retired.but(status="waiting", valid_until=None))
     suggestions.save(tx, reopened := undone.but(status="waiting"))
     return reopened
 

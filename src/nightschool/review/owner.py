@@ -28,8 +28,12 @@ class Note:
     def __init__(self, space: Workspace, text: str, scope: str | None, *, private: bool = False, **fields: Any) -> None:
         draft = Draft.of(kind="note", text=text, scope=scope, private=private, **{"role": "user"} | fields)
         self.draft = clean(draft.but(text=draft.text.strip()))
-        if not 0 < len(self.draft.text) <= MAX_MEMORY_LENGTH:
-            raise InvalidInput(f"a memory has 1 to {MAX_MEMORY_LENGTH:,} characters: record longer text as a document")
+        if not self.draft.text:
+            raise InvalidInput("a memory needs some words")
+        if len(self.draft.text) > MAX_MEMORY_LENGTH:
+            raise InvalidInput(
+                f"a memory has at most {MAX_MEMORY_LENGTH:,} characters: record longer text as a document"
+            )
         with space.transaction() as tx:
             privacy = settings.read(tx, scope or GLOBAL).privacy
         if privacy == "disabled":

@@ -44,10 +44,12 @@ Visitor = Annotated[Visit, Depends(_visit)]
 
 
 def host_name(request: Request) -> str:
-    """The Host header without its port."""
-    host = request.headers.get("host", "").lower()
+    return without_port(request.headers.get("host", ""))
+
+
+def without_port(host: str) -> str:
     name, _, port = host.rpartition(":")
-    return name if port.isdigit() else host
+    return (name if port.isdigit() else host).lower()
 
 
 @router.get("/sign-in")

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nightschool.model.tokens import Token
 from nightschool.server import errors
-from nightschool.server.access import COOKIE, host_name
+from nightschool.server.access import COOKIE, host_name, without_port
 
 log = logging.getLogger("nightschool.server")
 
@@ -39,7 +39,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, hosts: Collection[str], max_body: int, rate: int) -> None:
         self._app = RequestBodyLimitMiddleware(app, max_body)  # For a body that does not declare its length.
-        self._hosts = {host.lower() for host in hosts}
+        self._hosts = set(map(without_port, hosts))
         self._max_body = max_body
         self._rate = rate
         self._minute = 0.0
@@ -82,7 +82,9 @@ class Guard:
         if token:
             self._count(token.id, self._rate)
         else:
-            self._count(request.client.host if request.client else "", min(self._rate, _STRANGER_RATE))
+            # Apart for pages, so that a program with a wrong token cannot keep people at its address from signing in.
+            address = request.client.host if request.client else ""
+            self._count(f"{address} {errors.is_api(request)}", min(self._rate, _STRANGER_RATE))
         if token is None and errors.is_api(request):
             raise HTTPException(401, "send a valid token: 'Authorization: Bearer …'", {"WWW-Authenticate": "Bearer"})
         if int(request.headers.get("content-length", 0)) > self._max_body:

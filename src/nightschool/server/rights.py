@@ -40,6 +40,10 @@ class Access:
             raise HTTPException(403, "this token is limited to other scopes")
         return scope
 
+    def listed(self, scope: str | None) -> Scopes:
+        """Those whose memories or cards to list: with none named, all that the token covers."""
+        return self.token.scopes or None if scope is None else self.scope(scope)
+
     def reads(self, scopes: Scopes) -> Scopes:
         """Those to recall from. Every recall sees `global` too, so naming it is no offence."""
         for scope in [scopes] if isinstance(scopes, str) else scopes or ():

@@ -3,6 +3,7 @@
 import re
 
 _FENCE = re.compile(r'(```|~~~|""").*?(?:\1|\Z)|^/\*.*?(?:\*/|\Z)', re.S | re.M)
+_INLINE = {"b", "code", "em", "i", "kbd", "mark", "s", "span", "strong", "u"}  # Part of a sentence.
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,60})(?:\s[^<>]{0,300})?>")
 _MAIL = re.compile(
     r"""^[ \t]{0,8}(?: [-_= ]{0,40}(?:begin\ )?(?:forwarded|original)\ message | on\ .{5,200}\ wrote:
@@ -51,7 +52,7 @@ def quotation_end(text: str, start: int) -> int | None:
 
 def _without_wrapped(text: str) -> str:
     """One pass over the tags: a pattern would search to the end again from each tag that is never closed."""
-    tags = list(_TAG.finditer(text))
+    tags = [tag for tag in _TAG.finditer(text) if tag[2].lower() not in _INLINE]
     last_closed = {tag[2]: tag.end() for tag in tags if tag[1]}
     kept, done, inside, depth = [], 0, "", 0
     for tag in tags:

@@ -18,6 +18,7 @@ _DECISIONS: dict[str, Callable[[Inbox, str, str], object]] = {
     "dismiss": lambda inbox, id, text: inbox.dismiss(id, text or None),
     "answer": lambda inbox, id, text: inbox.answer(id, text),
     "undo": lambda inbox, id, _: inbox.undo(id),
+    "reopen": lambda inbox, id, _: inbox.undo(id, reopen=True),
 }
 
 
@@ -46,11 +47,14 @@ def decide(
     ids: Annotated[list[str], Form(default_factory=list, max_length=_MOST_AT_ONCE)],
     text: Annotated[str, Form()] = "",
     then: Annotated[str, Form(pattern=r"^\w*$", max_length=64)] = "",
+    tab: str = "waiting",
 ) -> Response:
     """`then` is the card to land on, in a browser that runs no script."""
+    # Among the waiting cards, Undo is for a slip of the hand. In the other tabs it is a change of mind.
+    act = _DECISIONS["reopen" if (decision, tab) == ("undo", "waiting") else decision]
     done = []
     for id in ids:
         with suppress(NotFound):  # An earlier answer may have made a question pointless.
-            _DECISIONS[decision](screen.ns.inbox, id, typed(text))
+            act(screen.ns.inbox, id, typed(text))
             done.append(id)
     return screen.back("/improvements", f"#card-{then}" if then else "", done=done, note=not done and "nothing")

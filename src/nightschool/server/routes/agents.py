@@ -67,6 +67,8 @@ def call_tool(access: rights.Agent, tools: Tools, name: str, arguments: Annotate
     """The reply is for the agent to read. So is a tool's refusal, which starts with `Error: `."""
     if arguments.get("type") == "skill":  # A change to a skill is for every scope, and is kept in the skill's own.
         access.scope(f"{SKILL}{arguments.get('target')}")
+    if arguments.get("type") == "prompt" and access.token.agent:  # As is a change to an agent's prompt.
+        access.scope(f"agent:{access.token.agent}")
     for tool in tools:
         if tool.name == name:
             return Words(text=tool.call(arguments))

@@ -49,7 +49,7 @@ def list_memories(
     status: Literal["active", "superseded", "retired", "all"] = "active",
 ) -> Page[Memory]:
     wanted = None if status == "all" else status
-    return paging.read(access.ns.memories.list, scope=access.scope(scope), kind=kind, status=wanted)
+    return paging.read(access.ns.memories.list, scope=access.listed(scope), kind=kind, status=wanted)
 
 
 @router.post("/memories")

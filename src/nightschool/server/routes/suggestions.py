@@ -28,13 +28,13 @@ class Question(Record):
 def list_suggestions(
     access: Owner, paging: Paging, scope: str | None = None, status: Literal[SuggestionStatus, "all"] = "waiting"
 ) -> Page[Suggestion]:
-    page = paging.read(access.ns.inbox.list, scope=access.scope(scope), status=None if status == "all" else status)
+    page = paging.read(access.ns.inbox.list, scope=access.listed(scope), status=None if status == "all" else status)
     return page.but(items=[access.shown(one) for one in page.items])
 
 
 @router.get("/suggestions/count")
 def count_suggestions(access: Owner, scope: str | None = None) -> Count:
-    return Count(waiting=access.ns.inbox.count(scope=access.scope(scope)))
+    return Count(waiting=access.ns.inbox.count(scope=access.listed(scope)))
 
 
 @router.get("/suggestions/{id}")
