@@ -25,14 +25,13 @@ class Query:
     text: str
     terms: list[int]
     vector: Vectors | None  # None when no model is at hand, and words alone must do.
-    as_said: Vectors | None  # The vector for history: of the query as a speaker whom it names would put it.
 
     @classmethod
-    def of(cls, text: str, vector: Vectors | None, as_said: Vectors | None = None) -> "Query":
+    def of(cls, text: str, vector: Vectors | None) -> "Query":
         terms = list(dict.fromkeys(term_ids(text)))
         if len(terms) > _MAX_TERMS:
             terms = terms[: _MAX_TERMS // 2] + terms[-_MAX_TERMS // 2 :]
-        return cls(text, terms, vector, vector if as_said is None else as_said)
+        return cls(text, terms, vector)
 
 
 def read_query(space: Workspace, text: str, scopes: tuple[str, ...], *, private: bool = False) -> Query:
@@ -43,9 +42,9 @@ def read_query(space: Workspace, text: str, scopes: tuple[str, ...], *, private:
         safe = f"{safe[:_READ_FROM_EACH_END]}\n{safe[-_READ_FROM_EACH_END:]}"
     stays_here = space.encoder.remote and (private or "[redacted:" in safe or _confidential(space, scopes))
     if safe.strip() and not stays_here:
-        wordings = dict.fromkeys([safe, in_first_person(safe, known_speakers(space, scopes))])
+        as_said = in_first_person(safe, known_speakers(space, scopes))
         with suppress(ModelUnavailable):
-            return Query.of(safe, *space.encoder.encode(list(wordings), download=False))
+            return Query.of(safe, space.encoder.encode([as_said], download=False)[0])
     return Query.of(safe, None)
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nightschool.language.embedder import Vectors
 from nightschool.language.words import term_ids
 from nightschool.model.events import PEOPLE
 from nightschool.recall.arrays import MARKED_TERMS, Mask, Rows, Scores, rarity, top
@@ -88,17 +87,15 @@ def _candidates(history: History, allowed: Mask, search: _Search) -> Columns:
         combine.at(combined, sessions, values)
         return combined[sessions]
 
-    def cosines(vector: Vectors | None) -> Scores:
-        return np.zeros(len(rows), np.float32) if vector is None else history.meanings.similarity(rows, vector)
-
-    cover, cosine = share(around[2]), cosines(search.query.as_said)
+    cover, vector = share(around[2]), search.query.vector
+    cosine = np.zeros(len(rows), np.float32) if vector is None else history.meanings.similarity(rows, vector)
     # Words stand in for a vector that is missing, so that what was just said is not buried.
     meaning = np.where(cosine == 0, _COSINE_OF_ALL_WORDS * np.sqrt(cover), cosine)
     role, speaker = history.role.values, history.speaker.values
     replies = seen[1] & ((role[before] != role[rows]) | (speaker[before] != speaker[rows]))
     found = {
         "seq": history.seq.values[rows],
-        "cosine": cosine if search.query.as_said is search.query.vector else cosines(search.query.vector),
+        "cosine": cosine,
         "meaning": meaning,
         "bm25": bm25[rows],
         "cover": cover,
@@ -129,8 +126,8 @@ def _seeds(history: History, allowed: Mask, bm25: Scores, search: _Search) -> Ro
         masks.append(dated & allowed)
         rows = np.flatnonzero(masks[-1])
         found.append(rows[top(bm25[rows], search.seeds)])
-    if search.query.as_said is not None:
-        found += [history.meanings.nearest(search.query.as_said, mask, search.seeds) for mask in masks]
+    if search.query.vector is not None:
+        found += [history.meanings.nearest(search.query.vector, mask, search.seeds) for mask in masks]
     return np.concatenate(found)
 
 
