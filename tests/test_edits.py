@@ -206,7 +206,7 @@ def test_drafts_that_go_out_unchanged_count_against_a_habit(edit):
         "\n\nBest regards,\nMo Reyes\nOwner, Iron Gym\nexample.com\n\nFrom: Ana\nSent: Tuesday\n\nAny news?",
     ],
 )
-def test_only_the_replys_own_text_is_compared(edit, tail):
+def test_only_the_replys_own_text_is_compared_pitfall_11(edit, tail):
     assert edit(template("{a}. {b}.", "{a}. {b}." + tail), 12) == []
     assert texts(edit(lambda rng: ((pair := shorten(rng))[0], pair[1] + tail * 3), 12)) == [
         "Keep it to about two sentences."

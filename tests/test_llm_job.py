@@ -79,7 +79,7 @@ def test_one_call_holds_all_four_sources_grouped_and_cut(using):
     ]
 
 
-def test_threads_that_arrive_during_a_run_with_equal_times_are_all_read_once(using):
+def test_threads_that_arrive_during_a_run_with_equal_times_are_all_read_once_pitfall_26(using):
     def and_more_arrive(_):
         said.extend(chat(ns, 20, "late"))
         return answer()
@@ -148,7 +148,7 @@ def test_a_model_that_is_down_is_skipped_at_no_cost_however_long(using, clock):
     assert model.batches == [said]
 
 
-def test_thinking_and_fences_are_read_and_a_cut_off_reply_keeps_its_input(using):
+def test_thinking_and_fences_are_read_and_a_cut_off_reply_keeps_its_input_pitfall_27(using):
     whole = answer(fact(HOME))
     ns = using(model := Scripted(f'<think>{{"facts": 1}}</think>Sure!\n```json\n{whole}\n```', whole[:-30], answer()))
     ns.record.message(HOME)
@@ -247,7 +247,7 @@ with Nightschool(sys.argv[1]) as ns:
 """
 
 
-def test_four_processes_write_while_a_call_is_under_way(using, db):
+def test_four_processes_write_while_a_call_is_under_way_pitfall_25(using, db):
     exits = []
 
     def slow(_):
@@ -283,7 +283,7 @@ def test_a_slow_call_holds_up_neither_other_learning_nor_stopping(using):
     left_behind.join()
 
 
-def test_a_failing_model_cannot_outspend_the_budget_across_restarts(using, clock):
+def test_a_failing_model_cannot_outspend_the_budget_across_restarts_pitfall_28(using, clock):
     ns = using(model := Scripted(RuntimeError()))
     ns.settings.update(max_daily_calls=3)
     chat(ns, 500)

@@ -91,7 +91,7 @@ def test_every_section_asks_a_stranger_to_sign_in(url, wait):
             assert (page.status_code, "Please sign in" in page.text, "pricing" in page.text) == (401, True, False)
 
 
-def test_the_count_is_in_the_nav_of_every_section_weeks_later(ns, url, wait, clock):
+def test_the_count_is_in_the_nav_of_every_section_weeks_later_pitfall_32(ns, url, wait, clock):
     wait(PRICING, SIGN_OFF)
     clock.advance(weeks=6)
     with client(url) as http:

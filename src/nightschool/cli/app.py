@@ -1,5 +1,7 @@
 """Lists the commands, in the order that help shows them."""
 
+import logging
+
 from nightschool.cli import (
     feedback,
     inbox,
@@ -14,6 +16,8 @@ from nightschool.cli import (
     voice,
 )
 from nightschool.cli.options import command, group
+
+logging.getLogger("nightschool").addHandler(logging.NullHandler())  # A command reports its own failures.
 
 app = group("Makes any AI agent better with use. Start with: nightschool learn PATH")
 

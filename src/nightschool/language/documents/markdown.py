@@ -36,7 +36,8 @@ def blocks(text: str) -> Iterator[Block]:
     """Front matter, comments and quotations are left out, since they are not the writer speaking."""
     from markdown_it.tree import SyntaxTreeNode
 
-    body = _TAG_LINE.sub("", _COMMENT.sub("", _FRONT_MATTER.sub("", text.removeprefix("\ufeff"))))
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")  # Pasted from a page, a bullet may have a no-break space.
+    body = _TAG_LINE.sub("", _COMMENT.sub("", _FRONT_MATTER.sub("", text)))
     body = _LABEL_LINE.sub(r"\n\g<0>\n", _BULLET.sub(r"\1- ", body))
     yield from _walk(SyntaxTreeNode(_parser().parse(body)).children, {}, ())
 
