@@ -28,7 +28,7 @@ from nightschool.jobs.scheduler import Scheduler
 from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
 from nightschool.language.llm import LanguageModel
 from nightschool.model import scopes
-from nightschool.model.base import Clock, moment, storable
+from nightschool.model.base import Clock, Progress, moment, storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.listing import one_of, whole
 from nightschool.model.memories import Kind, Memory
@@ -125,9 +125,7 @@ class Nightschool:
         caller = Caller(self._space, self._scope, self._session, None if agent is None else self.agents.get(agent))
         return make_tools(caller, self.agents, self.search)
 
-    def learn(
-        self, *, since: datetime | str | None = None, progress: jobs.Progress = lambda done, total: None
-    ) -> Report:
+    def learn(self, *, since: datetime | str | None = None, progress: Progress = lambda done, total: None) -> Report:
         """Embed and learn from all that is unread. What fails is in the report's `errors`, and waits for next time.
 
         A language model starts with what was recorded in the last 24 hours. `since` has it reach further back.
@@ -230,7 +228,7 @@ class Nightschool:
         *,
         scope: str | None = None,
         dry_run: bool = False,
-        progress: jobs.Progress = lambda done, total: None,
+        progress: Progress = lambda done, total: None,
     ) -> Imported:
         """Record the chats, transcripts, documents or exports in files and folders. Bad ones are in `problems`."""
         from nightschool.importers.run import import_paths

@@ -1,19 +1,16 @@
 """Running jobs by hand, and seeing how they went."""
 
-from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from nightschool.jobs.job import Job, Work, run_job
 from nightschool.jobs.registry import Registry
 from nightschool.learn.learner import Learner
-from nightschool.model.base import moment
+from nightschool.model.base import Progress, moment
 from nightschool.model.errors import InvalidInput
 from nightschool.model.results import JobStatus, Overview, Report, Run, SetAside
 from nightschool.store import backlog, budget, events, index, memories, progress, settings, suggestions
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
-
-Progress = Callable[[int, int], None]  # Steps done, and steps in all.
 
 _CENTURY = 36500 * 86400  # Seconds.
 

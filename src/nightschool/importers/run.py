@@ -8,6 +8,7 @@ from pathlib import Path
 from nightschool.importers import archive
 from nightschool.importers.files import find_files, read_file
 from nightschool.importers.source import Found, Source
+from nightschool.model.base import Progress
 from nightschool.model.errors import InvalidInput
 from nightschool.model.results import Imported, Problem
 from nightschool.model.scopes import GLOBAL
@@ -20,8 +21,6 @@ from nightschool.review.ledger import open_ledger
 from nightschool.store import events, memories, settings, tombstones
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
-
-Progress = Callable[[int, int], None]  # Bytes read, and bytes in all.
 
 _BATCH_EVENTS, _BATCH_LENGTH = 1000, 8_000_000
 _MAX_PROBLEMS = 100  # For each file. The rest are counted.

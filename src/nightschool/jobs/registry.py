@@ -41,7 +41,7 @@ class Registry:
         self.add(indexing.JOB)
         self.add(Job("files", 1, upkeep.write_files, on_change=True))
         self.add(Job("files_daily", _DAY, upkeep.write_files))  # Old mistakes drop out when nothing is recorded, too.
-        self.add(Job("retention", _HOUR, partial(upkeep.retain, self.learners)))
+        self.add(Job("retention", _HOUR, partial(upkeep.retain, self.readers)))
         self.add(Job("staleness", _DAY, upkeep.ask_about_stale))
 
     def add(self, work: Job | Learner) -> None:

@@ -1,10 +1,9 @@
 """Small jobs that keep a workspace in order: retention, second looks at old memories, and the readable files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 
 from nightschool.jobs.job import Work
-from nightschool.learn.learner import Learner
 from nightschool.model.memories import STATED
 from nightschool.model.suggestions import STILL_TRUE
 from nightschool.recall.markdown import write_views
@@ -14,7 +13,7 @@ from nightschool.store import backlog, index, memories, progress, removal, setti
 _OPEN_QUESTIONS = 3  # "Still accurate?" cards in the inbox at one time.
 
 
-def retain(learners: Sequence[Learner], work: Work) -> None:
+def retain(readers: Callable[[], Iterable[tuple[str, str]]], work: Work) -> None:
     """Remove the oldest events that every learner has read. Memories stay, with their supporting sentences."""
     while not work.should_stop():
         with work.space.transaction(write=True) as tx:
@@ -23,7 +22,7 @@ def retain(learners: Sequence[Learner], work: Work) -> None:
             excess = removal.stored_bytes(tx) - round(chosen.storage_cap_mb * 1e6) if chosen.storage_cap_mb else 0
             if before is None and excess <= 0:
                 return
-            marks = [(source, progress.watermark(tx, one.name, source)) for one in learners for source in one.sources]
+            marks = [(source, progress.watermark(tx, name, source)) for name, source in readers()]
             if work.space.language_model(tx):
                 marks += [(source, backlog.position(tx, source)) for source in backlog.SOURCES]
             read = dict(sorted(marks, key=lambda mark: -mark[1]))  # The lowest for each source comes last, and stays.

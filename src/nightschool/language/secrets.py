@@ -331,3 +331,7 @@ def _is_bare_secret(value: str, kind: str, link: re.Match[str], end: int) -> boo
     if len(value) < 4 or (link["said"] and (kind == "credential" or link["said"] == " to ")):
         return False
     return bool(_CLAUSE_END.match(link.string, end)) and not _DESCRIPTION.match(value)
+
+
+def was_redacted(text: str) -> bool:
+    return "[redacted:" in text

@@ -5,6 +5,7 @@ from typing import Any
 
 from nightschool.language.comparing.claims import USER, read_claim
 from nightschool.language.dates import deadline, with_dates
+from nightschool.language.secrets import was_redacted
 from nightschool.language.stating.reminders import calls_off
 from nightschool.language.stating.statements import Statement, find_statements
 from nightschool.learn import corrections, forgetting
@@ -47,7 +48,7 @@ def propose(messages: Sequence[Event], known: Known) -> Iterator[Proposal]:
 def _may_keep(statement: Statement, message: Event) -> bool:
     if len(statement.text) > _MAX_LENGTH or BLANK in statement.text or forgetting.target(statement.quote):
         return False
-    if "[redacted:" in statement.text and statement.kind != "rule":
+    if was_redacted(statement.text) and statement.kind != "rule":
         return False
     if statement.kind == "commitment" and calls_off(statement.quote):
         return False

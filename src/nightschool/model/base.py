@@ -21,6 +21,7 @@ from nightschool.model.errors import InvalidInput
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
+Progress = Callable[[int, int], None]  # How much is done, and how much there is in all.
 
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -9,6 +9,7 @@ from functools import cached_property
 from nightschool.language.comparing.claim_words import term
 from nightschool.language.comparing.paraphrase_words import OPPOSITES
 from nightschool.language.embedder import Vectors
+from nightschool.language.secrets import was_redacted
 from nightschool.language.sentences import passages, sentences
 from nightschool.language.topics.phrases import gist
 from nightschool.language.words import wording, words
@@ -34,7 +35,7 @@ class Phrase:
         self.vector: Vectors | None = None
 
     def __bool__(self) -> bool:
-        return bool(words(self.text)) and BLANK not in self.text and "[redacted:" not in self.text
+        return bool(words(self.text)) and BLANK not in self.text and not was_redacted(self.text)
 
     @cached_property
     def particulars(self) -> set[str]:

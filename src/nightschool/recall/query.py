@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nightschool.language.embedder import Vectors
 from nightschool.language.sanitise import without_echo
-from nightschool.language.secrets import redact
+from nightschool.language.secrets import redact, was_redacted
 from nightschool.language.words import term_ids
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, ModelUnavailable
@@ -14,6 +14,8 @@ from nightschool.recall.history import known_speakers
 from nightschool.recall.intent import in_first_person
 from nightschool.store import settings
 from nightschool.workspace import Workspace
+
+WORDS_WEIGHT = 0.3  # Holding every word of the query counts as much as this much cosine.
 
 # A request may carry a whole pasted file. What is asked stands at its start or its end.
 _READ_FROM_EACH_END = 2000
@@ -40,7 +42,7 @@ def read_query(space: Workspace, text: str, scopes: tuple[str, ...], *, private:
     safe = redact(without_echo(storable(text)))
     if len(safe) > 2 * _READ_FROM_EACH_END:
         safe = f"{safe[:_READ_FROM_EACH_END]}\n{safe[-_READ_FROM_EACH_END:]}"
-    stays_here = space.encoder.remote and (private or "[redacted:" in safe or _confidential(space, scopes))
+    stays_here = space.encoder.remote and (private or was_redacted(safe) or _confidential(space, scopes))
     if safe.strip() and not stays_here:
         as_said = in_first_person(safe, known_speakers(space, scopes))
         with suppress(ModelUnavailable):

@@ -78,9 +78,8 @@ def _sayable(
     asked: Collection[int] | None = None,
 ) -> Iterator[tuple[Event, str]]:
     def withholds(link: memories.Backing) -> bool:
-        if (
-            link.source == "pattern" and link.status == "active"
-        ):  # It counts its words, and does not say what they said.
+        # A pattern counts its words, and does not say what they said.
+        if link.source == "pattern" and link.status == "active":
             return False
         return link.status not in still_quoted or not {link.scope, EVERY_SCOPE} & {*only.scopes}
 

@@ -14,12 +14,11 @@ from nightschool.language.words import term_ids, wording
 from nightschool.model.memories import Memory
 from nightschool.model.playbook import is_experience
 from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Scores, Words, pack_terms, rarity, top
-from nightschool.recall.query import Query
+from nightschool.recall.query import WORDS_WEIGHT, Query
 from nightschool.store import index
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
-_WORDS_WEIGHT = 0.3  # Holding every word of the query counts as much as this much cosine.
 _ON_REPLIES = re.compile(r"\b(?:answers|repl(?:y|ies)|responses|explanations|bullet points|emojis?|jargon)\b", re.I)
 
 
@@ -30,7 +29,7 @@ class Match(NamedTuple):
 
     @property
     def relevance(self) -> float:
-        return self.meaning + _WORDS_WEIGHT * self.words
+        return self.meaning + WORDS_WEIGHT * self.words
 
 
 class Shelf:
@@ -126,7 +125,7 @@ class Shelf:
         """The most relevant of these rows, however slight that is."""
         if len(rows) <= count:
             return rows
-        return rows[top(self._cosines(query, rows) + _WORDS_WEIGHT * self._shared_words(query)[rows], count)]
+        return rows[top(self._cosines(query, rows) + WORDS_WEIGHT * self._shared_words(query)[rows], count)]
 
     def _shared_words(self, query: Query) -> Scores:
         return self._words.bm25(query.terms, rarity(self._words.frequencies(query.terms), len(self)))

@@ -14,7 +14,7 @@ from nightschool.recall.arrays import MARKED_TERMS, Mask, Rows, Scores, rarity, 
 from nightschool.recall.entries import Cue
 from nightschool.recall.history import ROLES, History
 from nightschool.recall.intent import Intent, read_intent
-from nightschool.recall.query import Query
+from nightschool.recall.query import WORDS_WEIGHT, Query
 
 Sources = Sequence[tuple[History, Mask]]  # Each history, with the rows that the reader may see.
 Columns = dict[str, NDArray[Any]]  # A value for each candidate.
@@ -23,7 +23,6 @@ _SEEDS = 40  # By words, and as many by meaning. Each brings two turns from eith
 _RELATED = 0.2  # Below this cosine, a text with no word of the query is about something else.
 _NAME_WEIGHT = 0.05  # A speaker's name is mostly in what others say to them.
 _COSINE_OF_ALL_WORDS = 0.65  # What a text that holds all the query's words usually has.
-_WORDS_WEIGHT = 0.3  # Holding every word of the query counts as much as this much cosine.
 _DAY = 86400e6  # Microseconds.
 _NEAR_DAYS, _AROUND_DAYS = 3, 10  # People tell of a thing within a few days of it.
 _USUAL_LENGTH, _LONG = 3.5, 5.5  # Logs of a count of terms: a paragraph, and a page.
@@ -160,7 +159,7 @@ def _days_off(at: NDArray[np.int64], intent: Intent) -> NDArray[np.float64]:
 def _signals(found: Columns, intent: Intent) -> Columns:
     """Words are measured against the best candidate's, since a long query is never matched in full."""
     best = found["bm25"].max(initial=1e-9)
-    relevance = np.maximum(found["meaning"], 0) + _WORDS_WEIGHT * found["nearby"]
+    relevance = np.maximum(found["meaning"], 0) + WORDS_WEIGHT * found["nearby"]
     fit = relevance / relevance.max(initial=1e-9)  # Who said a thing, and how, counts as far as it is on the topic.
     length, in_chat = np.minimum(found["length"], _LONG), found["in_chat"]
 

@@ -46,7 +46,7 @@ class Inbox:
         """How many are waiting."""
         match = chosen(self._scope if scope is None else scope)
         with self._space.transaction() as tx:
-            return len(suggestions.find(tx, status="waiting", **match)) if match else suggestions.count_waiting(tx)
+            return suggestions.count_waiting(tx, **match)
 
     def get(self, id: str) -> Suggestion:
         with self._space.transaction() as tx:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from nightschool.language.documents.interview import QUESTIONS
 from nightschool.language.documents.notes_file import read_notes
-from nightschool.language.secrets import redact
+from nightschool.language.secrets import redact, was_redacted
 from nightschool.language.stating.kinds import kind_of
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput
@@ -20,7 +20,6 @@ from nightschool.workspace import Workspace
 
 MAX_LENGTH = 100_000  # Characters. More would be thousands of cards, which nobody reviews.
 _CONFIDENCE = 0.85
-_HIDDEN = "[redacted:"
 
 
 def onboard(space: Workspace, text: str, *, title: str, scope: str | None) -> list[Suggestion]:
@@ -46,7 +45,9 @@ def interview(space: Workspace, answers: Mapping[str, str], *, scope: str | None
 
 def _suggest(space: Workspace, found: Iterable[tuple[str, Kind]], title: str, scope: str | None) -> list[Suggestion]:
     # With its secret gone a fact says nothing, whereas a rule may still.
-    notes = [(_note(space, text, title, scope), kind) for text, kind in found if _HIDDEN not in text or kind == "rule"]
+    notes = [
+        (_note(space, text, title, scope), kind) for text, kind in found if not was_redacted(text) or kind == "rule"
+    ]
     with open_ledger(space) as ledger:
         new = []
         for note, kind in notes:
@@ -70,4 +71,4 @@ def _suggest(space: Workspace, found: Iterable[tuple[str, Kind]], title: str, sc
 def _note(space: Workspace, text: str, title: str, scope: str | None) -> Note:
     """Its id comes from its words, so a second reading is the same evidence and adds nothing."""
     digest = hashlib.sha256(ascii((scope or "global", title, text)).encode()).hexdigest()
-    return Note(space, text, scope, private=_HIDDEN in text, id=f"onboard-{digest[:16]}", data={"title": title})
+    return Note(space, text, scope, private=was_redacted(text), id=f"onboard-{digest[:16]}", data={"title": title})

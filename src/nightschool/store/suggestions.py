@@ -63,8 +63,8 @@ def wording_key(memory: Memory) -> str:
     return f"wording of {crc32(memory.text.encode()):08x}"
 
 
-def count_waiting(tx: Transaction) -> int:
-    return tx.count(suggestions, status="waiting")
+def count_waiting(tx: Transaction, **match: Any) -> int:
+    return tx.count(suggestions, status="waiting", **match)
 
 
 def remove(tx: Transaction, id: str) -> None:

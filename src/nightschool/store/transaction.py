@@ -63,7 +63,7 @@ class Transaction:
         return next(iter(self.rows(table, **match)), None)
 
     def count(self, table: Table, **match: Any) -> int:
-        return int(self._matching("count", table, match).scalar_one())
+        return sum(self._matching("count", table, part).scalar_one() for part in _parts(match))
 
     def insert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from nightschool.language.secrets import was_redacted
 from nightschool.learn.common.recurrence import WINDOW
 from nightschool.learn.learner import Known
 from nightschool.model.events import Event
@@ -73,7 +74,7 @@ def task_cases(tasks: Iterable[Event], outcome: str) -> list[Case]:
 
 def _kind(task: Event) -> str:
     kind = " ".join(str(task.data.get("kind") or "")[:_KIND_LENGTH].lower().replace("_", " ").split())
-    return "" if BLANK in kind or "[redacted:" in kind else kind
+    return "" if BLANK in kind or was_redacted(kind) else kind
 
 
 def found(batch: Sequence[Event], seen: Sequence[Case]) -> Iterator[tuple[Case, Pattern]]:
