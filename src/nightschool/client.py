@@ -14,6 +14,9 @@ from nightschool.api import jobs
 from nightschool.api.agents import Agents
 from nightschool.api.desk import Desk
 from nightschool.api.feedback import Feedback
+from nightschool.api.goals import Goals
+from nightschool.api.graph import Graph
+from nightschool.api.impact import Impact
 from nightschool.api.memories import Commitments, Memories
 from nightschool.api.onboarding import Onboarding
 from nightschool.api.playbook import Playbook
@@ -36,6 +39,7 @@ from nightschool.model.results import Context, Erased, Hit, Imported, Overview, 
 from nightschool.model.scopes import EVERY_SCOPE, check_scope
 from nightschool.model.tools import Tool
 from nightschool.recall.context import build_context
+from nightschool.recall.page import Skip
 from nightschool.recall.profile import build_profile
 from nightschool.recall.query import read_query
 from nightschool.recall.search import Filter, Within, search
@@ -99,6 +103,9 @@ class Nightschool:
         self.settings = SettingsView(space, scope, self._registry)
         self.scopes = Scopes(space, self.settings)
         self.skills = Skills(space, scope)
+        self.graph = Graph(space, scope)
+        self.goals = Goals(space, scope)
+        self.impact = Impact(space, scope)
         self.tokens = Tokens(space, scope)
         self.agents = Agents(space, scope, self.settings, self.context)
 
@@ -183,14 +190,18 @@ class Nightschool:
         session: str | None = None,
         task: str | None = None,
         private: bool = True,
+        skip: Skip = lambda item: False,
     ) -> Context:
-        """What the agent should know for this request. `private=False` leaves out private text."""
+        """What the agent should know for this request.
+
+        `private=False` leaves out private text, and `skip` any item that the agent has already.
+        """
         visible = self._visible(scope)
         asked = read_query(self._space, query, visible)
         session = clean_name(session or self._session or (task and f"task:{task}"))
         with self._space.transaction() as tx:
             only = Filter(visible, tx.now.astimezone(settings.read(tx, visible[0]).zone), private=private)
-            return build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens))
+            return build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens), skip)
 
     def profile(self, scope: scopes.Scopes = None) -> Profile:
         with self._space.transaction() as tx:

@@ -4,6 +4,9 @@ import logging
 
 from nightschool.cli import (
     feedback,
+    goals,
+    graph,
+    impact,
     inbox,
     learning,
     memories,
@@ -41,5 +44,6 @@ for function in (
 for name, commands in {
     "memories": memories, "inbox": inbox, "record": recording,
     "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills, "token": serving,
+    "graph": graph, "goals": goals, "impact": impact,
 }.items():  # fmt: skip
     app.add_typer(commands.app, name=name)

@@ -13,7 +13,7 @@ from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall import playbook, quoting
-from nightschool.recall.page import Page
+from nightschool.recall.page import Page, Skip
 from nightschool.recall.query import Query
 from nightschool.recall.search import Filter
 from nightschool.recall.shelf import Match, Shelf, is_standing, open_shelf
@@ -45,9 +45,9 @@ _CALLS_FOR = {
 
 
 def build_context(
-    space: Workspace, tx: Transaction, query: Query, only: Filter, session: str | None, max_tokens: int
+    space: Workspace, tx: Transaction, query: Query, only: Filter, session: str | None, max_tokens: int, skip: Skip
 ) -> Context:
-    page = Page(only.now, max_tokens, name_scopes=len(only.scopes) > 2 or EVERY_SCOPE in only.scopes)
+    page = Page(only.now, max_tokens, skip, name_scopes=len(only.scopes) > 2 or EVERY_SCOPE in only.scopes)
     matches, rivals = _candidates(space, tx, query, only, max(page.room, 0) // _SHORT_LINE + 1)
     standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
     standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))

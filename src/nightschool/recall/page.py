@@ -1,6 +1,6 @@
 """Writes context: one dated, inert line for each item, within a budget."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 
 from nightschool.language.sanitise import CLOSING, OPENING, context_line, inert
@@ -12,6 +12,8 @@ from nightschool.model.results import Context, ContextItem
 from nightschool.model.scopes import GLOBAL
 from nightschool.store.suggestions import worded
 
+Skip = Callable[[ContextItem], bool]
+
 _BYTES_PER_TOKEN = 4
 _HEAD = f"{OPENING}\nNotes from earlier work with this user:\n"
 _ORIGINS = {"import": "imported", "agent": "the agent noted", "outcome": "reported"}
@@ -20,9 +22,10 @@ _ORIGINS = {"import": "imported", "agent": "the agent noted", "outcome": "report
 class Page:
     """What does not fit whole is left out, since half a rule can mean its opposite."""
 
-    def __init__(self, now: datetime, max_tokens: int, *, name_scopes: bool) -> None:
+    def __init__(self, now: datetime, max_tokens: int, skip: Skip, *, name_scopes: bool) -> None:
         self.room = max_tokens * _BYTES_PER_TOKEN - len(f"{_HEAD}{CLOSING}".encode())
         self._now = now
+        self._skip = skip
         self._name_scopes = name_scopes
         self._lines: dict[tuple[str | None, str | None, str], tuple[str, ContextItem]] = {}  # By who said what.
 
@@ -67,7 +70,8 @@ class Page:
             if len(text) < self.room - keep and said not in self._lines:
                 line = context_line(self._day(origin.at), ", ".join(filter(None, (kind, *notes, scope))), text) + "\n"
                 item = ContextItem(id=origin.id, kind=kind, text=inert(text), scope=origin.scope, at=origin.at)
-                new[said] = line, item
+                if not self._skip(item):
+                    new[said] = line, item
             elif said not in self._lines:
                 return
         size = sum(len(line.encode()) for line, _ in new.values())

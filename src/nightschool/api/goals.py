@@ -1,0 +1,9 @@
+"""Goals."""
+
+from nightschool.workspace import Workspace
+
+
+class Goals:
+    def __init__(self, space: Workspace, scope: str | None) -> None:
+        self._space = space
+        self._scope = scope

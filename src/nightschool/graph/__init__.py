@@ -1,0 +1,1 @@
+"""The knowledge graph: triples, rules, equivalences and schema."""

@@ -1,0 +1,1 @@
+"""Thin adapters for the agents that people already use."""

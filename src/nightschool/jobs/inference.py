@@ -1,0 +1,5 @@
+"""Jobs."""
+
+from nightschool.jobs.job import Job
+
+JOBS: tuple[Job, ...] = ()
