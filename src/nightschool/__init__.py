@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nightschool.client import Nightschool
     from nightschool.learn.learner import Learner
+    from nightschool.model.daemon import DaemonConfig
     from nightschool.model.errors import InvalidInput, NightschoolError, NotFound
     from nightschool.model.events import Event
     from nightschool.model.memories import Basis, Memory, Proposal
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Basis",
     "Context",
+    "DaemonConfig",
     "Event",
     "Hit",
     "InvalidInput",
@@ -28,6 +30,7 @@ __all__ = [
 ]
 _HOMES = (
     "model.errors",
+    "model.daemon",
     "model.events",
     "model.memories",
     "model.suggestions",

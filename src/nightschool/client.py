@@ -26,12 +26,14 @@ from nightschool.api.task import Task
 from nightschool.api.tokens import Tokens
 from nightschool.api.tools import make_tools
 from nightschool.api.voice import Voice
+from nightschool.jobs.daemon import Sink, run_daemon
 from nightschool.jobs.registry import Registry
 from nightschool.jobs.scheduler import Scheduler
 from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
 from nightschool.language.llm import LanguageModel
 from nightschool.model import scopes
 from nightschool.model.base import Clock, Progress, moment, storable
+from nightschool.model.daemon import DaemonConfig
 from nightschool.model.errors import InvalidInput
 from nightschool.model.listing import one_of, whole
 from nightschool.model.memories import Kind, Memory
@@ -143,6 +145,13 @@ class Nightschool:
         """Run the jobs of every workspace on a background thread, until `stop` or `close`."""
         self._scheduler.start()
         return self
+
+    def daemon(self, config: DaemonConfig | None = None, *, sink: Sink = print) -> None:
+        """Run the same jobs until Ctrl+C, `stop` or the cycle limit, giving `sink` a line of counts for each run."""
+        config = config or DaemonConfig()
+        if config.fresh:
+            self.goals.reset()
+        run_daemon(self._space, self._registry, self._scheduler, config, sink)
 
     def stop(self) -> None:
         self._scheduler.stop()

@@ -24,6 +24,7 @@ class Work:
     advance: Callable[[int], None] = lambda _: None  # Told how many events each batch held.
     counts: Counter[str] = field(default_factory=Counter)
     cards: list[str] = field(default_factory=list)
+    remark: str = "nothing to do"  # What to say of a run that changed nothing. No content.
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Job:
     on_change: bool = False  # Whether it has work only after a write, so that an idle workspace costs nothing.
     first_after: float = 0  # Seconds from the start of the background thread.
     slow: bool = False  # Whether it waits on a language model, and so must not hold up the other jobs.
+    rests: bool = False  # Whether, after a run with nothing to do, it skips its turns until something changes.
+    says: str = ""  # How its counts read, such as "{triples} new triples".
 
 
 def run_job(job: Job, work: Work) -> Run:
@@ -48,7 +51,7 @@ def run_job(job: Job, work: Work) -> Run:
         error = type(failure).__name__
     run = Run(job=job.name, at=at, seconds=time.perf_counter() - started, counts=+work.counts, error=error)
     if error:
-        log.error("%s failed after %.2f s: %s", job.name, run.seconds, error)
+        log.warning("%s failed after %.2f s: %s", job.name, run.seconds, error)
     elif run.counts:
         log.info("%s took %.2f s: %s", job.name, run.seconds, run.counts)
     with suppress(StorageError):
@@ -56,6 +59,13 @@ def run_job(job: Job, work: Work) -> Run:
             with space.transaction(write=True) as tx:
                 progress.add_run(tx, run)
     return run
+
+
+def summary(job: Job, run: Run, remark: str) -> str:
+    if run.error or not run.counts:
+        return f"failed: {run.error}" if run.error else remark
+    unsaid = [f"{number} {name}" for name, number in run.counts.items() if f"{{{name}}}" not in job.says]
+    return ", ".join(filter(None, [job.says.format_map(Counter(run.counts)), *unsaid]))
 
 
 def _failed_last_time(space: Workspace, job: Job) -> bool:

@@ -1,5 +1,6 @@
 """The one list of jobs and learners, which every way of running them uses."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from nightschool.jobs import agent, connecting, equivalence, impact, indexing, inference, upkeep
@@ -57,6 +58,9 @@ class Registry:
         if name not in self._jobs:
             raise NotFound(f"no job {name!r}; the jobs are: {', '.join(self._jobs)}")
         return self._jobs[name]
+
+    def checked(self, intervals: Mapping[str, float]) -> dict[str, float]:
+        return {self.get(name).name: seconds for name, seconds in intervals.items()}
 
     def readers(self) -> list[tuple[str, str]]:
         """Each learner's name, with each source that it reads."""

@@ -10,6 +10,7 @@ from nightschool.store.tables import job_runs, learning_watermarks, workspaces
 from nightschool.store.transaction import Transaction, load, own
 
 STATEMENTS = "statements"  # The learner whose watermark says which messages are unread.
+_TURNS = "turns"
 _RUNS_KEPT = 100  # For each job.
 
 
@@ -21,6 +22,15 @@ def watermark(tx: Transaction, learner: str, source: str) -> int:
 
 def set_watermark(tx: Transaction, learner: str, source: str, seq: int) -> None:
     tx.put(learning_watermarks, {"seq": seq}, learner=learner, source=source)
+
+
+def turn(tx: Transaction, job: str) -> int:
+    """How often a scheduler, in any process, has started this periodic job."""
+    return watermark(tx, _TURNS, job)
+
+
+def set_turn(tx: Transaction, job: str, number: int) -> None:
+    set_watermark(tx, _TURNS, job, number)
 
 
 def last_read(tx: Transaction, readers: Iterable[tuple[str, str]]) -> int:
