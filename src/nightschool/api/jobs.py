@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from nightschool.api import troubles
 from nightschool.jobs.job import Job, Work, run_job
 from nightschool.jobs.registry import Registry
 from nightschool.learn.learner import Learner
@@ -116,7 +117,7 @@ def overview(space: Workspace, registry: Registry) -> Overview:
             embedder=space.encoder.id,
             llm=str(getattr(model, "name", type(model).__name__)) if model else None,
             budget=budget.today(tx) if model else None,
-            problems=problems,
+            problems=problems + troubles.problems(space, tx),
             jobs=jobs,
         )
 
