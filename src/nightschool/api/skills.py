@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nightschool.language.documents import skill_files
 from nightschool.model.errors import InvalidInput, NotFound
@@ -11,7 +12,7 @@ from nightschool.model.listing import whole
 from nightschool.model.memories import LEARNED, Memory
 from nightschool.model.results import Problem
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL, Scopes, visible
-from nightschool.model.skills import SKILL, Loaded, Skill, SkillFile
+from nightschool.model.skills import SKILL, Loaded, Researched, Skill, SkillFile
 from nightschool.recall import skills
 from nightschool.recall.page import Page
 from nightschool.recall.query import read_query
@@ -20,6 +21,9 @@ from nightschool.store import memories, settings
 from nightschool.store.files import replace_file
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
+
+if TYPE_CHECKING:
+    from nightschool.learn.research.sources import Search
 
 
 class Skills:
@@ -73,7 +77,8 @@ class Skills:
         """For a prompt: the workspace's notes on the skill, within the budget, and then its whole body."""
         with self._space.transaction() as tx:
             body = skills.versions(tx, self._find(tx, name))[-1].body
-            page = Page(tx.now.astimezone(settings.read(tx).zone), whole("max_tokens", max_tokens), name_scopes=False)
+            now = tx.now.astimezone(settings.read(tx).zone)
+            page = Page(now, whole("max_tokens", max_tokens), lambda item: False, name_scopes=False)
             notes = memories.listed(tx, scope=[SKILL + name], status=["active"])
         page.add_memories((note for note in notes if "changes" not in note.details), defaultdict(list))
         return f"{page.context()}\n\n{body}".strip()
@@ -88,6 +93,18 @@ class Skills:
             except OSError as error:
                 raise InvalidInput(f"cannot write {file}: {error.strerror}") from None
         return list(files)
+
+    def research(
+        self, topic: str, *, sources: Sequence[str | os.PathLike[str]] = (), search: "Search | None" = None
+    ) -> Researched:
+        """Have the language model propose a skill, or changes to one, from these files and URLs.
+
+        With none, it reads recorded documents, and what `search` or the `search_url` setting finds.
+        """
+        from nightschool.jobs.research import research
+
+        given = [sources] if isinstance(sources, str | os.PathLike) else sources
+        return research(self._space, self._scope, topic, given, search)
 
     def _find(self, tx: Transaction, name: str) -> Memory:
         if memory := skills.active(tx, self._view).get(name):

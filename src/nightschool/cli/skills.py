@@ -107,6 +107,30 @@ def write(
 
 @app.command()
 @command
+def research(
+    ns: "Nightschool",
+    topic: Annotated[str, typer.Argument(help="What the skill is for.")],
+    sources: Annotated[
+        list[str] | None, typer.Argument(help="Files or URLs. Default: recorded documents, and search_url.")
+    ] = None,
+    scope: Scope = None,
+    json: Json = False,
+) -> None:
+    """Have the language model propose a skill, or changes to one, from outside practice."""
+    found = ns.bind(scope).skills.research(topic, sources=sources or ())
+    if json:
+        return show.json(found)
+    for problem in found.problems:
+        show.note(str(problem), "yellow")
+    for suggestion in found.suggestions:
+        show.say(suggestion.reason, "bold")
+        show_lines(ns.inbox.get(suggestion.id).details["diff"], diff=True)
+    waiting = show.count(len(found.suggestions), "suggestion")
+    return show.say(f"Read {show.count(len(found.sources), 'source')}, and put {waiting} in the inbox.")
+
+
+@app.command()
+@command
 def agents(
     ns: "Nightschool",
     name: Annotated[str | None, typer.Argument(help="An agent to define. Default: list them.")] = None,

@@ -52,6 +52,7 @@ class Settings(OwnerSettings):
 
     llm: str | None = Field(default=None, description="The language model, as `provider:name`.")
     llm_url: str | None = Field(default=None, description="The language model's endpoint.")
+    search_url: str | None = Field(default=None, description="A SearXNG server, for `skills research`.")
     max_daily_calls: NonNegativeInt = Field(default=200, description="The ceiling on model calls a day.")
     max_daily_tokens: NonNegativeInt = Field(default=500_000, description="The ceiling on model tokens a day.")
     folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] | None = Field(

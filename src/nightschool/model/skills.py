@@ -7,6 +7,7 @@ from pydantic import Field
 
 from nightschool.model.base import Record
 from nightschool.model.results import Problem
+from nightschool.model.suggestions import Suggestion
 
 SKILL = "skill:"  # Before a skill's name: the key of its memory, and the scope of its notes and learned changes.
 HIGH_CONFIDENCE = 0.8  # A skill steers every task that uses it, so nothing less sure is proposed for one.
@@ -39,6 +40,14 @@ class Loaded(Record):
     changed: list[Skill]
     unchanged: list[str]
     problems: list[Problem]
+
+
+class Researched(Record):
+    """What research on a topic came to."""
+
+    suggestions: list[Suggestion]
+    sources: list[str] = Field(description="What the language model read.")
+    problems: list[Problem] = Field(description="What could not be read, and why.")
 
 
 class Agent(Record):

@@ -1,0 +1,1 @@
+"""Skills from outside practice: finding sources, and having the language model read them."""
