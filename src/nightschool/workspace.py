@@ -14,6 +14,7 @@ from nightschool.language.llm import LanguageModel
 from nightschool.language.providers import HostedModel
 from nightschool.model.base import Clock
 from nightschool.model.errors import InvalidInput
+from nightschool.model.goals import OwnTool
 from nightschool.store import settings
 from nightschool.store.database import Database
 from nightschool.store.transaction import Transaction
@@ -57,6 +58,7 @@ class Workspace:
     cache: Cache
     llm: LanguageModel | str | None = None  # Given for the whole process, and so before any workspace's setting.
     callbacks: Callbacks = field(default_factory=Callbacks)
+    tools: dict[str, dict[str, OwnTool]] = field(default_factory=dict)  # Users' own, by workspace and name.
 
     def language_model(self, tx: Transaction) -> LanguageModel | None:
         chosen = settings.read(tx)

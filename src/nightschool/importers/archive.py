@@ -14,12 +14,13 @@ from nightschool.language.secrets import redact, redact_value
 from nightschool.model.base import Record, map_strings, storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
+from nightschool.model.goals import AgentState
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import EVERY_SCOPE, Scope
 from nightschool.model.settings import OwnerSettings, checked_settings
 from nightschool.model.suggestions import Card
 from nightschool.record.cleaning import clean_name
-from nightschool.store import events, memories, settings, suggestions, tombstones
+from nightschool.store import agent, events, memories, settings, suggestions, tombstones
 from nightschool.store.transaction import Transaction
 
 FORMAT = 1
@@ -51,13 +52,23 @@ class MemoryLine(Record):
     cards: list[Card]
 
 
+class AgentLine(Record):
+    agent: AgentState
+
+
 class ErasedLine(Record):
     erased: dict[str, AwareDatetime]
     salts: Annotated[list[str], Field(max_length=100)]
 
 
-Line = SettingLine | EventLine | MemoryLine | ErasedLine
-_LINES: dict[str, type[Line]] = {"setting": SettingLine, "event": EventLine, "memory": MemoryLine, "erased": ErasedLine}
+Line = SettingLine | EventLine | MemoryLine | AgentLine | ErasedLine
+_LINES: dict[str, type[Line]] = {
+    "setting": SettingLine,
+    "event": EventLine,
+    "memory": MemoryLine,
+    "agent": AgentLine,
+    "erased": ErasedLine,
+}
 # By field. Ids are left alone, since one may have a secret's shape by chance.
 _CLEANERS: dict[str, Callable[[str], str | None]] = {
     **dict.fromkeys(("text", "reason", "notice", "subject", "attribute", "category", "value"), redact),
@@ -89,6 +100,8 @@ def _lines(tx: Transaction, scope: str, last_read: int) -> Iterator[Record]:
         quotes, cards = memories.quotes(tx, conclusion=page), suggestions.by_memory(tx, page)
         for memory in sorted(memories.find(tx, id=page), key=lambda memory: memory.id):
             yield MemoryLine(memory=memory, quotes=quotes[memory.id], cards=cards[memory.id])
+    if (state := agent.dump(tx, **match)) != AgentState():
+        yield AgentLine(agent=state)
     erased = list(tombstones.every(tx).items()) if scope == EVERY_SCOPE else []
     for start in range(0, len(erased), _PAGE):
         yield ErasedLine(erased=dict(erased[start : start + _PAGE]), salts=tx.counters.salts)

@@ -18,7 +18,7 @@ from nightschool.record.cleaning import clean
 from nightschool.record.log import Batch, sift
 from nightschool.review import gate
 from nightschool.review.ledger import open_ledger
-from nightschool.store import events, memories, settings, tombstones
+from nightschool.store import agent, events, memories, settings, tombstones
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -152,6 +152,8 @@ class _Import:
                 if isinstance(line, archive.MemoryLine):
                     adopted.add(line.memory.id)
                     gate.adopt(ledger, line.memory, line.quotes, line.cards, adopted)
+                elif isinstance(line, archive.AgentLine):
+                    agent.restore(ledger.tx, line.agent)
                 elif isinstance(line, archive.ErasedLine):
                     tombstones.add(ledger.tx, line.salts, line.erased)
                 elif isinstance(line, archive.SettingLine) and line.setting in OwnerSettings.model_fields:

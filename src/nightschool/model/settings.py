@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat
 
-from nightschool.model.base import Name, Record
+from nightschool.model.base import Name, Record, Share
 from nightschool.model.errors import InvalidInput
 from nightschool.model.scopes import GLOBAL, Scope
 from nightschool.model.skills import SkillName
@@ -39,6 +39,9 @@ class OwnerSettings(Record):
     skills: list[SkillName] = Field(default_factory=list, description="An agent's skills. With none, it has all.")
     scopes: list[Scope] = Field(default_factory=list, description="What an agent reads, besides its own scope.")
     require_scope: bool = Field(default=False, description="Refuse to record without a scope.")
+    memory_pressure: Share = Field(default=0.8, description="Consolidate working memory when it is fuller than this.")
+    persona: Name | None = Field(default=None, description="Who the agent is, when it chats.")
+    vetoes: list[Name] = Field(default_factory=list, description="Tools that it never runs for a goal.")
     daily_calls: NonNegativeInt | None = Field(default=None, description="Model calls a day, up to the ceiling.")
     daily_tokens: NonNegativeInt | None = Field(default=None, description="Model tokens a day, up to the ceiling.")
 

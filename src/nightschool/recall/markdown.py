@@ -6,6 +6,7 @@ from datetime import tzinfo
 from hashlib import blake2b
 from pathlib import Path
 
+from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.recall import complaints
 from nightschool.recall.feedback_logs import logs_in, write_logs
@@ -44,7 +45,7 @@ def _memories(space: Workspace, folder: str) -> int:
         zone = settings.read(tx).zone
         kinds: defaultdict[str, list[Memory]] = defaultdict(list)
         for memory in memories.listed(tx, status=["active"], scope=list(_zones(tx, folder))):
-            if not memory.private:
+            if not memory.private and not part_of_agent(memory):
                 kinds[memory.kind].append(memory)
         sections = (
             f"\n## {kind.capitalize()}\n\n"

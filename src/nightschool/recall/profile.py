@@ -5,6 +5,7 @@ from nightschool.language.sentences import passages
 from nightschool.language.words import fold
 from nightschool.model.events import Event
 from nightschool.model.feedback import Remark
+from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.model.results import ContextItem, Profile
 from nightschool.model.scopes import EVERY_SCOPE
@@ -34,6 +35,8 @@ def build_profile(tx: Transaction, scopes: tuple[str, ...]) -> Profile:
     }
     layers: dict[str, list[Memory]] = {"identity": [], "preferences": [], "context": [], "commitments": []}
     for memory in memories.listed(tx, status=["active"], kind=list(_LAYERS), **within):
+        if part_of_agent(memory):
+            continue
         personal = memory.kind == "fact" and memory.subject in people
         layers["identity" if personal else _LAYERS[memory.kind]].append(memory)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from nightschool.language.embedder import Vectors
 from nightschool.language.words import term_ids, wording
+from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.model.playbook import is_experience
 from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Scores, Words, pack_terms, rarity, top
@@ -139,6 +140,7 @@ class Shelf:
 def _labels(memory: Memory) -> list[tuple[str, object]]:
     """What a memory can be looked up by."""
     labels = {
+        "agent_part": part_of_agent(memory),
         "experience": is_experience(memory) and str(memory.details["outcome"]),
         "kind": memory.kind,
         "key": memory.key,

@@ -14,7 +14,8 @@ from nightschool.recall.markdown import write_views
 from nightschool.record import marks
 from nightschool.review.blanking import Blanker, borrows
 from nightschool.review.ledger import Ledger, described, open_ledger
-from nightschool.store import events, index, memories, progress, removal, settings, tombstones
+from nightschool.review.traces import erase_traces
+from nightschool.store import agent, events, index, memories, progress, removal, settings, tombstones
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -57,6 +58,7 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
             named = settings.stored(tx, name="name", **match)
             tombstones.bury(tx, (marks.of_name(where, name) for where, _, name in named))
             removal.remove_names(tx, **match)
+            agent.clear(tx, **match)
         if not match:
             removal.remove_workspace_state(tx)
     return _finish(space, removed, *counts)
@@ -118,6 +120,7 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
     said = [(memory.scope, memory.text) for memory in found.values()] + [(quote.scope, quote.text) for quote in quoted]
     tombstones.bury(tx, [*map(marks.of_id, {*found, *touched}), *(marks.of_words(*words) for words in said)])
     removal.remove_memories(tx, list(found))
+    erase_traces(tx, blanker)
     tx.advance("epoch")
     return len(found), len(blanked)
 

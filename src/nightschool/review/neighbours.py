@@ -8,6 +8,7 @@ from nightschool.language.comparing.conflicts import Relation, relate
 from nightschool.language.embedder import Vectors
 from nightschool.language.stating.reminders import deed, moves
 from nightschool.language.words import wording
+from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.recall.query import Query
 from nightschool.recall.shelf import Shelf
@@ -59,6 +60,8 @@ def _relate(new: Memory, old: Memory, similarity: float) -> Relation:
     same_words = wording(new.text) == wording(old.text)
     if new.key and old.key:
         return Relation.BOTH if new.key != old.key else Relation.SAME if same_words else Relation.REPLACES
+    if part_of_agent(new) or part_of_agent(old):
+        return Relation.BOTH
     if new.kind in CLAIMS and old.kind in CLAIMS:
         return Relation.SAME if same_words else relate(new.text, old.text, similarity)
     if same_words and new.due == old.due:

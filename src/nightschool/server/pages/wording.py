@@ -61,6 +61,8 @@ JOBS = {
     "dismissals": "Learn from tasks you dismiss", "feedback": "Learn from your feedback",
     "retrospective": "Look back at tasks", "skills": "Improve skills", "background": "Study with a language model",
     "index": "Keep search up to date", "files": "Write readable files", "files_daily": "Refresh readable files",
+    "cycle": "Work on goals", "consolidation": "Tidy working memory", "persist": "Save to disk",
+    "reflection": "Review goals and tools", "gaps": "Look for gaps",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {
