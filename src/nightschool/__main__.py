@@ -1,5 +1,22 @@
-"""`python -m nightschool`."""
+"""The entry of `nightschool` and of `python -m nightschool`."""
 
-from nightschool.cli.app import app
+import sys
 
-app(prog_name="nightschool")
+_TAKE_A_VALUE = ("--db", "--workspace", "-w", "--llm")
+
+
+def main() -> None:
+    """`hook` runs on every prompt and must never exit 2, so it starts before the rest of the command line loads."""
+    words = [word for before, word in zip(sys.argv, sys.argv[1:], strict=False) if before not in _TAKE_A_VALUE]
+    if next((word for word in words if not word.startswith("-")), None) == "hook":
+        from nightschool.integrations.claude_code import hook
+
+        hook.main(sys.argv[1:])
+    else:
+        from nightschool.cli.app import app
+
+        app(prog_name="nightschool")
+
+
+if __name__ == "__main__":
+    main()

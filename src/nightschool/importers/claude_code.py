@@ -11,6 +11,8 @@ from nightschool.importers.threads import Thread, first_time
 from nightschool.model.events import Draft
 from nightschool.model.results import Problem
 
+CALL_ID = "claude-code-call:"
+
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 
 
@@ -35,9 +37,29 @@ def read(source: Source) -> Iterator[Found | Problem]:
         # A fork begins with a copy of another session, which should not count twice.
         thread.session = (line.get("forkedFrom") or line).get("sessionId") or thread.session
         id = f"claude-code:{thread.session}:{uuid}" if uuid else None
-        return thread.read(message, time=line.get("timestamp"), id=id)
+        found = thread.read(message, time=line.get("timestamp"), id=id)
+        return [part for draft in found for part in _by_call(draft)]
 
     yield from source.convert(drafts)
+
+
+def call_id(session: str | None, call: str, role: str) -> str:
+    """The id of a tool call or its result, which a hook knows as well as the transcript does."""
+    return f"{CALL_ID}{session}:{call}:{role}"
+
+
+def _by_call(draft: Draft) -> list[Draft]:
+    """What was said, and each tool call or result apart, under its `call_id`."""
+    calls = draft.data.get("tool_calls", [])
+    if call := draft.data.get("call_id"):
+        return [draft.but(id=call_id(draft.session, call, "tool"))]
+    if not calls or not all(call["id"] for call in calls):
+        return [draft]
+    made = [
+        draft.but(id=call_id(draft.session, call["id"], "assistant"), text="", data={"tool_calls": [call]})
+        for call in calls
+    ]
+    return [draft.but(data={}), *made] if draft.text.strip() else made
 
 
 def _message(line: Json) -> Json | None:

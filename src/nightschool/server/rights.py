@@ -1,6 +1,6 @@
 """What a token may do in the API. A route declares its least role once, as the type of its `access` parameter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import HTTPException, Request, Security
@@ -10,8 +10,10 @@ from nightschool.client import Nightschool
 from nightschool.model.errors import NotFound
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL, Scopes
+from nightschool.model.skills import SKILL
 from nightschool.model.suggestions import Suggestion
 from nightschool.model.tokens import Token, TokenRole
+from nightschool.model.tools import Tool
 
 S = TypeVar("S", bound=str | None)
 
@@ -58,6 +60,23 @@ class Access:
         own = self.token.agent and f"agent:{self.token.agent}"
         self.reads([scope for scope in self.ns.agents.scopes(name) if scope != own])
         return name
+
+    def place(self, scope: str | None, agent: str | None, session: str | None) -> tuple[Nightschool, str | None]:
+        """Where the tools act, and as which agent. A host chooses; for an agent, its token does."""
+        if self.token.role == "agent" and (scope, agent) != (None, None):
+            raise HTTPException(403, "an agent's token cannot choose a scope or an agent")
+        return self.ns.bind(self.scope(scope), session), self.agent(agent or self.token.agent)
+
+    def tools(self, scope: str | None, agent: str | None, session: str | None) -> list[Tool]:
+        ns, agent = self.place(scope, agent, session)
+        return ns.tools(agent)
+
+    def arguments(self, arguments: Mapping[str, Any]) -> None:
+        """Those of a tool call."""
+        if arguments.get("type") == "skill":  # A change to a skill is for every scope, and is kept in the skill's own.
+            self.scope(f"{SKILL}{arguments.get('target')}")
+        if arguments.get("type") == "prompt" and self.token.agent:  # As is a change to an agent's prompt.
+            self.scope(f"agent:{self.token.agent}")
 
     def memory(self, id: str) -> Memory:
         """One outside the limit is not found, in the same words as one that does not exist."""
