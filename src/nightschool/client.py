@@ -10,7 +10,7 @@ from typing import Any, Self, Unpack, get_args
 
 from platformdirs import user_data_path
 
-from nightschool.api import jobs
+from nightschool.api import conversation, jobs
 from nightschool.api.agents import Agents
 from nightschool.api.desk import Desk
 from nightschool.api.feedback import Feedback
@@ -35,6 +35,7 @@ from nightschool.model import scopes
 from nightschool.model.base import Clock, Progress, moment, storable
 from nightschool.model.daemon import DaemonConfig
 from nightschool.model.errors import InvalidInput
+from nightschool.model.events import Event
 from nightschool.model.listing import one_of, whole
 from nightschool.model.memories import Kind, Memory
 from nightschool.model.results import Context, Erased, Hit, Imported, Overview, Profile, Report
@@ -129,17 +130,26 @@ class Nightschool:
         """Start a task, or reopen one by its `id`. As a `with` block it finishes itself."""
         return Task(self.record.opening(request, place), self.record, self.context)
 
-    def tools(self, agent: str | None = None) -> list[Tool]:
+    def tools(self, agent: str | None = None, *, private: bool = True) -> list[Tool]:
         """Tools to give an agent. They act in this handle's workspace, scope and session, and in no other."""
         caller = Caller(self._space, self._scope, self._session, None if agent is None else self.agents.get(agent))
-        return make_tools(caller, self.agents, self.search)
+        return make_tools(caller, self.agents, self.search, private)
 
-    def learn(self, *, since: datetime | str | None = None, progress: Progress = lambda done, total: None) -> Report:
+    def reply(self, said: Event, *, agent: str | None = None) -> str | None:
+        """The language model's answer to a recorded message, recorded too. None with no model, or if it is private."""
+        handle = self.bind(said.scope, said.session)
+        text = conversation.reply(self._space, handle.agents, agent, handle.tools(agent, private=False), said)
+        return text and handle.record.message(text, role="assistant").text
+
+    def learn(
+        self, *, since: datetime | str | None = None, llm: bool = True, progress: Progress = lambda done, total: None
+    ) -> Report:
         """Embed and learn from all that is unread. What fails is in the report's `errors`, and waits for next time.
 
-        A language model starts with what was recorded in the last 24 hours. `since` has it reach further back.
+        A language model starts with what was recorded in the last 24 hours. `since` has it reach further back,
+        and `llm=False` leaves its part for later.
         """
-        return jobs.learn(self._space, self._registry, progress, since)
+        return jobs.learn(self._space, self._registry, progress, since, llm)
 
     def start(self) -> Self:
         """Run the jobs of every workspace on a background thread, until `stop` or `close`."""

@@ -45,12 +45,12 @@ class Agents:
         agent = None if name is None else self.get(name)
         return [*filter(None, [self._scope]), *([agent.scope, *agent.scopes] if agent else [])]
 
-    def skill(self, name: str | None, request: str) -> Skill | None:
+    def skill(self, name: str | None, request: str, *, private: bool = True) -> Skill | None:
         """The one of its skills that fits the request."""
         among = () if name is None else self.get(name).skills
-        return self._skills.choose(request, among=among, scope=self.scopes(name))
+        return self._skills.choose(request, among=among, scope=self.scopes(name), private=private)
 
     def context(self, name: str | None, request: str, *, max_tokens: int = 800, private: bool = True) -> Context:
         """From all that it reads, and the notes on the skill that fits."""
-        notes = [SKILL + skill.name] if (skill := self.skill(name, request)) else []
+        notes = [SKILL + skill.name] if (skill := self.skill(name, request, private=private)) else []
         return self._recall(request, scope=[*self.scopes(name), *notes], max_tokens=max_tokens, private=private)

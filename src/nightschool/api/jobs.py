@@ -1,8 +1,10 @@
 """Running jobs by hand, and seeing how they went."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from nightschool.api import troubles
+from nightschool.jobs.idle import Idler
 from nightschool.jobs.job import Job, Work, run_job
 from nightschool.jobs.registry import Registry
 from nightschool.learn.learner import Learner
@@ -28,6 +30,10 @@ class Jobs:
     def run(self, name: str) -> Run:
         """A job that fails raises nothing: the run's `error` says why."""
         return run_job(self._registry.get(name), Work(self._space))
+
+    def idler(self, intervals: Mapping[str, float] = {}) -> Idler:
+        """For a program with a loop of its own: each `step()` runs the one job that is most overdue."""
+        return Idler(self._space, self._registry, intervals)
 
     def history(self, name: str) -> list[Run]:
         """The last 100 runs that did something or failed, the newest first."""
@@ -69,12 +75,12 @@ class Jobs:
             ]
 
 
-def learn(space: Workspace, registry: Registry, report: Progress, since: datetime | str | None) -> Report:
+def learn(space: Workspace, registry: Registry, report: Progress, since: datetime | str | None, llm: bool) -> Report:
     with space.transaction(write=since is not None) as tx:
         if since is not None:
             _require_model(space, tx, "since")
             backlog.reach_back(tx, moment(since, settings.read(tx).zone, "since"))
-        for_model = _unread_by_model(space, tx)
+        for_model = _unread_by_model(space, tx) if llm else {}
         new = events.count(tx, after=progress.watermark(tx, index.INDEXER, space.encoder.id))
         total, done = new + sum(_unread(tx, learner) for learner in registry.learners) + sum(for_model.values()), 0
 

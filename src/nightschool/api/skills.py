@@ -64,13 +64,17 @@ class Skills:
         with self._space.transaction() as tx:
             return skills.versions(tx, self._find(tx, name))
 
-    def choose(self, request: str, *, among: Collection[str] = (), scope: Scopes = None) -> Skill | None:
+    def choose(
+        self, request: str, *, among: Collection[str] = (), scope: Scopes = None, private: bool = True
+    ) -> Skill | None:
         """The skill whose description is nearest in meaning, of all or of those named. None when none fits."""
         scopes = visible(self._scope if scope is None else scope)
         query = read_query(self._space, request, scopes)
         with self._space.transaction() as tx:
             offered = [memory for name, memory in skills.active(tx, scopes).items() if not among or name in among]
-            best = skills.choose(self._space, tx, query, offered)
+            best = skills.choose(
+                self._space, tx, query, [memory for memory in offered if private or not memory.private]
+            )
             return skills.versions(tx, best)[-1] if best else None
 
     def instructions(self, name: str, *, max_tokens: int = 800) -> str:

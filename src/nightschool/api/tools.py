@@ -24,13 +24,16 @@ _REPLIES = {
 }
 
 
-def make_tools(caller: agent.Caller, agents: Agents, search: Callable[..., list[Hit]]) -> list[Tool]:
+def make_tools(caller: agent.Caller, agents: Agents, search: Callable[..., list[Hit]], private: bool) -> list[Tool]:
     name = caller.agent.name if caller.agent else None
 
     def search_memories(given: SearchMemories) -> str:
         hits = search(given.query, limit=given.limit, scope=agents.scopes(name), within="memories")
         with caller.space.transaction() as tx:
-            found = {memory.id: memory for memory in memories.find(tx, id=[hit.id for hit in hits])}
+            found = {
+                memory.id: memory
+                for memory in memories.find(tx, id=[hit.id for hit in hits if private or not hit.private])
+            }
         shown = {"id", "text", "kind", "scope", "source", "role", "speaker", "at"}
         rows = [
             found[hit.id].model_dump(mode="json", include=shown, exclude_none=True) for hit in hits if hit.id in found
@@ -38,8 +41,8 @@ def make_tools(caller: agent.Caller, agents: Agents, search: Callable[..., list[
         return json.dumps(map_strings(rows, inert), ensure_ascii=False)
 
     def get_context(given: GetContext) -> str:
-        notes = agents.context(name, given.request, max_tokens=given.max_tokens).text
-        if skill := agents.skill(name, given.request):
+        notes = agents.context(name, given.request, max_tokens=given.max_tokens, private=private).text
+        if skill := agents.skill(name, given.request, private=private):
             return f"{notes}\n\nThe skill {skill.name} fits this task:\n\n{skill.body}".strip()
         return notes or "Nothing that has been learned bears on this."
 
