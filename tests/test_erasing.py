@@ -10,7 +10,7 @@ from conftest import texts
 from test_store import sql
 
 from nightschool import InvalidInput, Learner, Proposal
-from nightschool.store import sqlite
+from nightschool.store import briefings, sqlite
 from nightschool.store.tables import model_usage, readings, schema
 
 BOAT = "My boat is named Quillfeather."
@@ -53,6 +53,7 @@ def fill_every_table(ns):
     ns.inbox.dismiss(cards["I live in Rome."], "A holiday.")
     with ns._space.transaction(write=True) as tx:  # What a language model's run leaves behind.
         tx.insert(readings, [{"seq": tx.counters.seq, "batch": tx.counters.seq, "done": True, "failures": 0}])
+        briefings.write(tx, "s1", briefings.Briefing("user:ana"))
         tx.insert(model_usage, [{"day": tx.now, "calls": 1, "tokens": 100}])
 
 

@@ -37,7 +37,7 @@ def test_an_export_carries_every_table_that_is_not_made_again(copy, full, db):
     copy.import_(full)
     original, restored = ({name: len(found) for name, found in rows(db, name).items()} for name in ("default", "copy"))
     assert all(original.values())
-    assert {name for name in original if restored[name] != original[name]} == MADE_AGAIN | {"tokens"}
+    assert {name for name in original if restored[name] != original[name]} == MADE_AGAIN | {"briefings", "tokens"}
 
 
 @pytest.mark.parametrize("scope", [None, "user:ana"])

@@ -6,10 +6,12 @@ from itertools import groupby
 from pathlib import Path
 
 from nightschool.importers import archive
+from nightschool.importers.claude_code import CALL_ID
 from nightschool.importers.files import find_files, read_file
 from nightschool.importers.source import Found, Source
 from nightschool.model.base import Progress
 from nightschool.model.errors import InvalidInput
+from nightschool.model.events import Event
 from nightschool.model.results import Imported, Problem
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.settings import OwnerSettings
@@ -57,6 +59,11 @@ def _size(file: Path) -> int:
         return file.stat().st_size
     except OSError:
         return 0
+
+
+def _is_copy(offered: Event, stored: Event) -> bool:
+    """A hook sees a tool call in other words than the transcript has."""
+    return stored.content == offered.content or stored.id.startswith(CALL_ID)
 
 
 def _as_first_recorded(tx: Transaction, batch: Batch, lines: Mapping[int, archive.EventLine]) -> None:
@@ -114,9 +121,7 @@ class _Import:
             if not self._dry_run:
                 batch.commit(tx)
         # A resumed transcript copies its earlier lines into a new session, with their ids.
-        clashes = [
-            pending[at][0] for at, stored in batch.clashes.items() if stored.content != batch.offered[at].content
-        ]
+        clashes = [pending[at][0] for at, stored in batch.clashes.items() if not _is_copy(batch.offered[at], stored)]
         for found in clashes:
             self.report(Problem(file=found.file, line=found.line, message="a different event already has this id"))
         self._added += len(batch.new)

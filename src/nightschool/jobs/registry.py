@@ -22,12 +22,13 @@ from nightschool.learn import (
     statements,
     tool_errors,
     topics,
+    widening,
 )
 from nightschool.learn.learner import Learner
 from nightschool.model.errors import InvalidInput, NotFound
 
 # In the order that they run.
-_FROM_WORDS = (statements, forgetting, commitments, notes, topics, findings)
+_FROM_WORDS = (statements, forgetting, commitments, notes, topics, findings, widening)
 _FROM_WORK = (routines, playbook, tool_errors, edits, dismissals, feedback, retrospective, skills)
 _HOUR, _DAY = 3600, 86400
 

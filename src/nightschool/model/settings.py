@@ -58,12 +58,13 @@ class Settings(OwnerSettings):
     search_url: str | None = Field(default=None, description="A SearXNG server, for `skills research`.")
     max_daily_calls: NonNegativeInt = Field(default=200, description="The ceiling on model calls a day.")
     max_daily_tokens: NonNegativeInt = Field(default=500_000, description="The ceiling on model tokens a day.")
+    paused: bool = Field(default=False, description="Record nothing but what the owner asks to have remembered.")
     folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] | None = Field(
         default=None, description="Where this scope's readable files are written."
     )
 
 
-INHERITED = frozenset({"privacy", "timezone"})  # A scope has its workspace's unless it sets its own.
+INHERITED = frozenset({"paused", "privacy", "timezone"})  # A scope has its workspace's unless it sets its own.
 _AGENT_SETTINGS = frozenset({"skills", "scopes"})
 SCOPE_SETTINGS = INHERITED | _AGENT_SETTINGS | {"name", "folder"}  # All others hold for a whole workspace.
 

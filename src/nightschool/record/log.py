@@ -50,7 +50,9 @@ def sift(tx: Transaction, drafts: Sequence[Draft], *, history: bool) -> Batch:
     settings_of = cache(partial(settings.read, tx))
     offered = [_complete(draft, settings_of(draft.scope or GLOBAL), tx.now) for draft in drafts]
     entries = enumerate(_entries(drafts, offered, history))
-    batch = Batch(offered, {at: entry for at, entry in entries if settings_of(entry.event.scope).privacy != "disabled"})
+    batch = Batch(
+        offered, {at: entry for at, entry in entries if _is_wanted(entry.event, settings_of(entry.event.scope))}
+    )
     _drop_erased(tx, batch, history)
     _drop_known_ids(tx, batch)
     _drop_unchanged_documents(tx, batch)
@@ -58,6 +60,11 @@ def sift(tx: Transaction, drafts: Sequence[Draft], *, history: bool) -> Batch:
         _drop_repeated_messages(tx, batch)
     _blank_erased_sentences(tx, batch)
     return batch
+
+
+def _is_wanted(event: Event, chosen: Settings) -> bool:
+    by_owner = (event.kind, event.role) == ("note", "user")
+    return chosen.privacy != "disabled" and (by_owner or not chosen.paused)
 
 
 def _complete(draft: Draft, chosen: Settings, now: datetime) -> Event:
@@ -128,10 +135,11 @@ def _drop_repeated_messages(tx: Transaction, batch: Batch) -> None:
             sessions[event.scope, event.session].append(place)
 
     for (scope, session), places in sessions.items():
-        turns = events.last_turns(tx, scope, session, max(_ALIGNED_TURNS, 2 * len(places)))
-        nameless = [turn for turn in turns if turn.given_id is None]
+        reach = max(_ALIGNED_TURNS, 2 * len(places))
         named = [place for place in places if batch.new[place].given_id]
         unnamed = [place for place in places if not batch.new[place].given_id]
+        nameless = events.last_turns(tx, scope, session, reach, nameless=True) if named else []
+        turns = events.last_turns(tx, scope, session, reach) if unnamed else []
 
         # A transcript names the messages that were recorded as they happened.
         matched = alignment.common([turn.digest for turn in nameless], [batch.new[place].digest for place in named])

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nightschool.graph import writing
 from nightschool.language.comparing.conflicts import Relation
 from nightschool.language.sentences import sentences
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Event, strings
+from nightschool.model.graph import Origin
 from nightschool.model.memories import STATED, Memory, Quote
 from nightschool.model.results import Erased
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
@@ -15,7 +17,18 @@ from nightschool.record import marks
 from nightschool.review.blanking import Blanker, borrows
 from nightschool.review.ledger import Ledger, described, open_ledger
 from nightschool.review.traces import erase_traces
-from nightschool.store import agent, events, index, memories, progress, removal, settings, tombstones
+from nightschool.store import (
+    agent,
+    briefings,
+    events,
+    index,
+    memories,
+    progress,
+    removal,
+    settings,
+    tombstones,
+    triples,
+)
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -48,16 +61,19 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
         tombstones.bury(tx, (mark for known in events.identities(tx, **match) for mark in marks.of_event(*known)))
         tombstones.bury(tx, (marks.of_id(quote.event) for quotes in lost.values() for quote in quotes))
         removal.remove_quotes(tx, **match)
+        _erase_origins(tx, triples.origins(tx, **match))
 
         doomed = {} if session else {memory.id: memory for memory in memories.find(tx, **match)}
         shaken = memories.find(tx, id=[id for id in lost if id not in doomed])
         doomed |= {memory.id: memory for memory in shaken if not _rests_on_remaining(ledger, memory, lost[memory.id])}
         removed = removal.remove_events(tx, **match)
+        briefings.remove(tx, **match)
         counts = _erase_memories(ledger, list(doomed.values()))
         if not session:
             named = settings.stored(tx, name="name", **match)
             tombstones.bury(tx, (marks.of_name(where, name) for where, _, name in named))
             removal.remove_names(tx, **match)
+            removal.remove_graph_revisions(tx, **match)
             agent.clear(tx, **match)
         if not match:
             removal.remove_workspace_state(tx)
@@ -66,7 +82,8 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
 
 def _scope_of(tx: Transaction, session: str | None) -> str:
     quoted = {quote.scope for quotes in memories.quotes(tx, session=session).values() for quote in quotes}
-    scopes = quoted.union(events.scopes(tx, session=session))
+    asserted = {origin.scope for origin in triples.origins(tx, session=session).values()}
+    scopes = quoted.union(asserted, events.scopes(tx, session=session))
     if len(scopes) > 1:
         raise InvalidInput(f"{len(scopes)} scopes have a session of that name: name the scope too")
     return next(iter(scopes), GLOBAL)
@@ -119,10 +136,32 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
             ledger.withdraw_questions(memory)
     said = [(memory.scope, memory.text) for memory in found.values()] + [(quote.scope, quote.text) for quote in quoted]
     tombstones.bury(tx, [*map(marks.of_id, {*found, *touched}), *(marks.of_words(*words) for words in said)])
+    writing.withdraw(tx, memory=list(found))
+    _erase_origins(tx, _blanked_origins(tx, blanker, blanked, scopes))
     removal.remove_memories(tx, list(found))
     erase_traces(tx, blanker)
     tx.advance("epoch")
     return len(found), len(blanked)
+
+
+def _erase_origins(tx: Transaction, origins: dict[str, Origin]) -> None:
+    tombstones.bury(tx, (marks.of_id(origin.event) for origin in origins.values() if origin.event))
+    writing.withdraw(tx, id=list(origins))
+
+
+def _blanked_origins(
+    tx: Transaction, blanker: Blanker, blanked: Sequence[Event], scopes: set[str]
+) -> dict[str, Origin]:
+    """Where triples were read from words that are being erased, even if retention has removed their event."""
+    left = {event.id: event.content for event in blanked}
+
+    def is_blanked(event: str, quote: str, scope: str) -> bool:
+        if event in left and not (quote and quote in left[event]):
+            return True
+        return blanker.blank_text(blanker.without_quotes(event, quote), scope, reply=False) != quote
+
+    origins = triples.origins(tx, memory=None, **({} if GLOBAL in scopes else {"scope": list(scopes)})).items()
+    return {id: o for id, o in origins if o.event and not o.is_by_hand and is_blanked(o.event, o.quote, o.scope)}
 
 
 def _blank_events(tx: Transaction, blanker: Blanker, scopes: set[str]) -> list[Event]:

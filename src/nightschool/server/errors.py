@@ -31,7 +31,7 @@ class Failure(Record):
 
 
 def is_api(request: Request) -> bool:
-    return bool(request.scope["path"].startswith("/api/"))
+    return bool(request.scope["path"].startswith(("/api/", "/mcp")))
 
 
 def respond(request: Request, error: Exception) -> Response:

@@ -1,11 +1,13 @@
 """The log of events."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, func, select
+from sqlalchemy import Numeric, Row, Text, and_, bindparam, case, cast, func, literal, select
 
+from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
 from nightschool.model.scopes import EVERY_SCOPE
@@ -87,8 +89,9 @@ _TURNS = (
 )
 
 
-def last_turns(tx: Transaction, scope: str, session: str, limit: int) -> list[Turn]:
-    return [Turn(*row) for row in tx.run(_TURNS, scope=scope, session=session, limit=limit)][::-1]
+def last_turns(tx: Transaction, scope: str, session: str, limit: int, *, nameless: bool = False) -> list[Turn]:
+    statement = _TURNS.where(events.c.given_id.is_(None)) if nameless else _TURNS
+    return [Turn(*row) for row in tx.run(statement, scope=scope, session=session, limit=limit)][::-1]
 
 
 def latest(tx: Transaction, limit: int, before: int | None = None, **match: Any) -> list[Event]:
@@ -135,12 +138,21 @@ def count(tx: Transaction, *, stream: str | None = None, after: int = 0) -> int:
 
 
 def matching(where: Mapping[str, Any]) -> Iterator[Condition]:
-    """Conditions on metadata: each key must have that value."""
-    readers = {bool: "as_boolean", int: "as_float", float: "as_float", str: "as_string"}
+    """Conditions on metadata: each key must have that value, compared as Python would."""
     for key, value in where.items():
-        if type(value) not in readers or not isinstance(key, str) or not key.isprintable() or set(key) & set('"\\'):
+        plain = type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value))
+        if not plain or not isinstance(key, str) or not key.isprintable() or set(key) & set('"\\'):
             raise InvalidInput("`where` maps keys, with no quotes or backslashes, to a string, number or boolean")
-        yield getattr(events.c.metadata[key], readers[type(value)])() == value
+        # Any event may have any type under this key, and its JSON's first character says which.
+        field = events.c.metadata[key]
+        first, content = func.substr(cast(field, Text), 1, 1), field.as_string()
+        if isinstance(value, str):
+            yield and_(first == '"', content == storable(value))
+        else:
+            number = case(
+                (first == "t", 1), (first == "f", 0), (first.in_(list("-0123456789")), cast(content, Numeric))
+            )
+            yield number == cast(literal(str(value + 0)), Numeric)
 
 
 def seqs_matching(tx: Transaction, scope: str, where: Mapping[str, Any]) -> Sequence[int]:

@@ -63,6 +63,7 @@ JOBS = {
     "index": "Keep search up to date", "files": "Write readable files", "files_daily": "Refresh readable files",
     "cycle": "Work on goals", "consolidation": "Tidy working memory", "persist": "Save to disk",
     "reflection": "Review goals and tools", "gaps": "Look for gaps",
+    "widening": "Notice rules that projects share",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {

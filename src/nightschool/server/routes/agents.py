@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, HTTPException
+from fastapi import APIRouter, Body, Depends
 from pydantic import Field
 
 from nightschool.model.base import Name, Record, Text
 from nightschool.model.errors import NotFound
 from nightschool.model.results import Context
-from nightschool.model.skills import SKILL, Agent, Skill, SkillName
+from nightschool.model.skills import Agent, Skill, SkillName
 from nightschool.model.tools import Tool
 from nightschool.server import rights
 from nightschool.server.rights import Host, UnlimitedOwner
@@ -48,10 +48,7 @@ class AgentDefinition(Arguments):
 def _tools(
     access: rights.Agent, scope: str | None = None, agent: str | None = None, session: Name | None = None
 ) -> list[Tool]:
-    """A host says where the tools act. For an agent, its token does."""
-    if access.token.role == "agent" and (scope, agent) != (None, None):
-        raise HTTPException(403, "an agent's token cannot choose a scope or an agent")
-    return access.ns.bind(access.scope(scope), session).tools(access.agent(agent or access.token.agent))
+    return access.tools(scope, agent, session)
 
 
 Tools = Annotated[list[Tool], Depends(_tools)]
@@ -65,10 +62,7 @@ def list_tools(tools: Tools) -> list[ToolSpec]:
 @router.post("/tools/{name}")
 def call_tool(access: rights.Agent, tools: Tools, name: str, arguments: Annotated[dict[str, Any], Body()]) -> Words:
     """The reply is for the agent to read. So is a tool's refusal, which starts with `Error: `."""
-    if arguments.get("type") == "skill":  # A change to a skill is for every scope, and is kept in the skill's own.
-        access.scope(f"{SKILL}{arguments.get('target')}")
-    if arguments.get("type") == "prompt" and access.token.agent:  # As is a change to an agent's prompt.
-        access.scope(f"agent:{access.token.agent}")
+    access.arguments(arguments)
     for tool in tools:
         if tool.name == name:
             return Words(text=tool.call(arguments))

@@ -2,7 +2,7 @@
 
 from alembic import op
 
-from nightschool.store import agent_tables, graph_tables, impact_tables  # noqa: F401
+from nightschool.store import agent_tables, briefings, graph_tables, impact_tables  # noqa: F401
 from nightschool.store.tables import schema
 
 revision = "0001"
@@ -10,4 +10,4 @@ down_revision = None
 
 
 def upgrade() -> None:
-    schema.create_all(op.get_bind())
+    schema.create_all(op.get_bind(), checkfirst=False)
