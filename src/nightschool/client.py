@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, Unpack, get_args
+from typing import Any, Self, TypeVar, Unpack, get_args
 
 from platformdirs import user_data_path
 
@@ -58,6 +58,7 @@ from nightschool.store.progress import last_read
 from nightschool.workspace import Cache, Workspace
 
 PathLike = str | os.PathLike[str]
+Client = TypeVar("Client")
 
 
 class Nightschool:
