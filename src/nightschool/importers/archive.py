@@ -1,26 +1,29 @@
 """Nightschool's own export: JSON Lines that hold a workspace or a scope, and give it back unchanged.
 
-Indexes, watermarks and job runs are left out: they are made again, and each event says whether it was read.
+Indexes, derived triples, watermarks and job runs are left out: they are made again, and each event says whether it
+was read.
 """
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, BeforeValidator, Field
 
+from nightschool.graph.writing import Claim, claim
 from nightschool.importers.source import Source
 from nightschool.language.secrets import redact, redact_value
 from nightschool.model.base import Record, map_strings, storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 from nightschool.model.goals import AgentState
+from nightschool.model.graph import Origin
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import EVERY_SCOPE, Scope
 from nightschool.model.settings import OwnerSettings, checked_settings
 from nightschool.model.suggestions import Card
 from nightschool.record.cleaning import clean_name
-from nightschool.store import agent, events, memories, settings, suggestions, tombstones
+from nightschool.store import agent, events, memories, settings, suggestions, tombstones, triples
 from nightschool.store.transaction import Transaction
 
 FORMAT = 1
@@ -56,22 +59,27 @@ class AgentLine(Record):
     agent: AgentState
 
 
+class GraphLine(Record):
+    origin: Origin
+    triples: list[Annotated[Claim, BeforeValidator(claim)]]
+
+
 class ErasedLine(Record):
     erased: dict[str, AwareDatetime]
     salts: Annotated[list[str], Field(max_length=100)]
 
 
-Line = SettingLine | EventLine | MemoryLine | AgentLine | ErasedLine
+Line = SettingLine | EventLine | MemoryLine | GraphLine | ErasedLine
 _LINES: dict[str, type[Line]] = {
     "setting": SettingLine,
     "event": EventLine,
     "memory": MemoryLine,
-    "agent": AgentLine,
+    "origin": GraphLine,
     "erased": ErasedLine,
 }
 # By field. Ids are left alone, since one may have a secret's shape by chance.
 _CLEANERS: dict[str, Callable[[str], str | None]] = {
-    **dict.fromkeys(("text", "reason", "notice", "subject", "attribute", "category", "value"), redact),
+    **dict.fromkeys(("text", "quote", "reason", "notice", "subject", "attribute", "category", "value"), redact),
     **dict.fromkeys(("key", "speaker", "session"), clean_name),
 }
 
@@ -102,6 +110,10 @@ def _lines(tx: Transaction, scope: str, last_read: int) -> Iterator[Record]:
             yield MemoryLine(memory=memory, quotes=quotes[memory.id], cards=cards[memory.id])
     if (state := agent.dump(tx, **match)) != AgentState():
         yield AgentLine(agent=state)
+    for _, origin in sorted(triples.origins(tx, **match).items()):
+        claims = sorted(edge[:4] for edge in triples.resting_on(tx, origin))
+        for start in range(0, len(claims), _PAGE):
+            yield GraphLine(origin=origin, triples=claims[start : start + _PAGE])
     erased = list(tombstones.every(tx).items()) if scope == EVERY_SCOPE else []
     for start in range(0, len(erased), _PAGE):
         yield ErasedLine(erased=dict(erased[start : start + _PAGE]), salts=tx.counters.salts)

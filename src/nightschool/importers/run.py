@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from nightschool.importers import archive
+from nightschool.graph import writing
+from nightschool.importers import archive, graph_files, rdf
 from nightschool.importers.claude_code import CALL_ID
 from nightschool.importers.files import find_files, read_file
 from nightschool.importers.source import Found, Source
 from nightschool.model.base import Progress
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
+from nightschool.model.graph import Origin
 from nightschool.model.results import Imported, Problem
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.settings import OwnerSettings
@@ -19,7 +21,7 @@ from nightschool.record import marks
 from nightschool.record.cleaning import clean
 from nightschool.record.log import Batch, sift
 from nightschool.review import gate
-from nightschool.review.ledger import open_ledger
+from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.store import agent, events, memories, settings, tombstones
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
@@ -44,6 +46,9 @@ def import_paths(
             run.report(Problem(file=str(file), message="an export keeps its own scopes: import it without one"))
         elif archive.is_archive(file):
             run.restore(file, lambda position: progress(done + position, total))
+            advance(_size(file))
+        elif file.suffix.lower() in rdf.SUFFIXES:
+            run.include(graph_files.import_triples(space, file, scope, dry_run=dry_run))
             advance(_size(file))
         else:
             for item in read_file(file, named=file in paths, advance=advance):
@@ -87,6 +92,17 @@ def _restore_setting(tx: Transaction, line: archive.SettingLine, in_use: set[str
     erased = line.setting == "name" and tombstones.buried(tx, [marks.of_name(line.scope, line.value)])
     if untouched and not erased and not settings.stored(tx, scope=line.scope, name=line.setting):
         settings.write(tx, line.scope, {line.setting: line.value})
+
+
+def _restore_triples(ledger: Ledger, line: archive.GraphLine) -> None:
+    """Unless their memory is not in force here as it was there, or their event was erased."""
+    tx, origin = ledger.tx, line.origin
+    if origin.memory:
+        stands = origin.id in (Origin.of_memory(m).id for m in memories.find(tx, id=origin.memory, status="active"))
+    else:
+        stands = bool(origin.event) and not tombstones.buried(tx, [marks.of_id(str(origin.event))])
+    if stands and (privacy := ledger.privacy(origin.scope)) != "disabled":
+        writing.add_claims(tx, origin.but(private=origin.private or privacy == "strict"), line.triples)
 
 
 class _Import:
@@ -159,10 +175,18 @@ class _Import:
                     gate.adopt(ledger, line.memory, line.quotes, line.cards, adopted)
                 elif isinstance(line, archive.AgentLine):
                     agent.restore(ledger.tx, line.agent)
+                elif isinstance(line, archive.GraphLine):
+                    _restore_triples(ledger, line)
                 elif isinstance(line, archive.ErasedLine):
                     tombstones.add(ledger.tx, line.salts, line.erased)
                 elif isinstance(line, archive.SettingLine) and line.setting in OwnerSettings.model_fields:
                     _restore_setting(ledger.tx, line, in_use)
+
+    def include(self, done: Imported) -> None:
+        self._added += done.added
+        self._skipped += done.skipped
+        self._places.update((scope, None) for scope in done.scopes)
+        self._problems += done.problems
 
     def report(self, problem: Problem) -> None:
         self._damaged[problem.file] += 1

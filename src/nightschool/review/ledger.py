@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
+from nightschool.graph import writing
 from nightschool.language.comparing.claims import USER, read_claim
 from nightschool.language.comparing.conflicts import Relation
 from nightschool.language.embedder import Vectors
@@ -55,7 +56,10 @@ class Ledger:
         shelf, packed = self.shelf(memory.scope), None if vector is None else pack_vectors(vector)
         if (old := shelf.get(memory.id)) and old.text != memory.text:
             index.drop_vectors(self.tx, memory.id)
+            if old.details == memory.details:  # Its triples came from the old words.
+                memory = memory.but(details={name: kept for name, kept in old.details.items() if name != "triples"})
         memories.save(self.tx, memory)
+        writing.follow(self.tx, old, memory)
         if packed:
             index.set_vector(self.tx, memory, self._space.encoder.id, packed)
         shelf.put([(memory, packed)])
@@ -65,6 +69,7 @@ class Ledger:
         """To another scope. A shelf cannot tell that a memory has left it, so all of them start again."""
         vector = self.shelf(memory.scope).vector(memory.id)
         self.tx.advance("epoch")
+        writing.withdraw(self.tx, memory=memory.id)
         return self.save(memory.but(scope=scope), vector)
 
     def neighbours(

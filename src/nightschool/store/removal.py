@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import and_, case, func, select
 
+from nightschool.store.graph_tables import graph_revisions
 from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports, tokens
 from nightschool.store.transaction import Transaction, own
 
@@ -33,6 +34,10 @@ def remove_memories(tx: Transaction, ids: list[str]) -> None:
 def remove_names(tx: Transaction, **match: Any) -> None:
     """Other settings stay: someone who asked not to be recorded has not withdrawn that."""
     tx.delete(settings, name="name", **match)
+
+
+def remove_graph_revisions(tx: Transaction, **match: Any) -> None:
+    tx.delete(graph_revisions, **match)
 
 
 def remove_workspace_state(tx: Transaction) -> None:
