@@ -142,6 +142,12 @@ class Nightschool:
         text = conversation.reply(self._space, handle.agents, agent, handle.tools(agent, private=False), said)
         return text and handle.record.message(text, role="assistant").text
 
+    def wrap(self, client: Client, *, max_tokens: int = 800, learn: bool = True) -> Client:
+        """A copy of an OpenAI or Anthropic client that records each turn and adds context. It also calls `start`."""
+        from nightschool.integrations.clients import wrap
+
+        return wrap(self, client, max_tokens=max_tokens, learn=learn)
+
     def learn(
         self, *, since: datetime | str | None = None, llm: bool = True, progress: Progress = lambda done, total: None
     ) -> Report:

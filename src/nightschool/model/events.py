@@ -10,7 +10,10 @@ from nightschool.model.base import Moment, Name, Record, Text
 from nightschool.model.scopes import Scope
 
 # A `note` is a memory handed over whole, by `remember` or by an import. It is evidence, and not history.
-EventKind = Literal["message", "task", "edit", "feedback", "document", "action", "outcome", "note", "session_end"]
+# An `item` is an agent's own data in a key-value store. It is neither, and it alone is changed in place.
+EventKind = Literal[
+    "message", "task", "edit", "feedback", "document", "action", "outcome", "note", "session_end", "item"
+]
 Role = Literal["user", "contact", "assistant", "system", "tool"]
 PEOPLE = ("user", "contact")
 

@@ -17,7 +17,7 @@ from nightschool.workspace import Workspace
 ROLES = {None: 0, "user": 1, "contact": 2, "assistant": 3, "system": 4, "tool": 5}
 NEVER = np.iinfo(np.int64).max
 TURNS = ("user", "contact", "assistant")  # The roles that take turns in a conversation.
-_NOT_HISTORY = ("note", "session_end")
+_NOT_HISTORY = ("note", "session_end", "item")
 
 
 class History:

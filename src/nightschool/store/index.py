@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Row, and_, bindparam, select, type_coerce
+from sqlalchemy import BigInteger, Row, Select, and_, bindparam, func, select, type_coerce
 
 from nightschool.model.events import Event
 from nightschool.model.memories import Memory
 from nightschool.model.scopes import EVERY_SCOPE
 from nightschool.store.events import in_scope
-from nightschool.store.tables import event_index, events, memories, memory_vectors
+from nightschool.store.tables import event_index, events, learning_watermarks, memories, memory_vectors
 from nightschool.store.transaction import Transaction, load, own
 
 INDEXER = "index"  # Its name among the watermarks, where the source is the embedding model.
@@ -46,7 +46,7 @@ def events_after(tx: Transaction, scope: str, seq: int, model: str) -> Iterator[
         .where(*in_scope(scope), events.c.seq > seq)
         .order_by(events.c.seq)
     )
-    return tx.run(statement, model=model).partitions(_CHUNK)
+    return _chunks(tx, statement, seq, model)
 
 
 def vectors_after(tx: Transaction, scope: str, seq: int, model: str) -> Iterator[Rows]:
@@ -57,6 +57,13 @@ def vectors_after(tx: Transaction, scope: str, seq: int, model: str) -> Iterator
         .where(*in_scope(scope), events.c.seq > seq, event_index.c.passages > 0)
         .order_by(events.c.seq)
     )
+    return _chunks(tx, statement, seq, model)
+
+
+def _chunks(tx: Transaction, statement: Select[*tuple[Any, ...]], seq: int, model: str) -> Iterator[Rows]:
+    """A server sends a whole result at once unless asked to stream it, which costs round trips."""
+    if tx.counters.seq - seq > _CHUNK:
+        statement = statement.execution_options(yield_per=_CHUNK)
     return tx.run(statement, model=model).partitions(_CHUNK)
 
 
@@ -64,7 +71,7 @@ def unindexed_events(tx: Transaction, model: str, after: int, limit: int) -> lis
     statement = (
         events.select()
         .outerjoin(event_index, _entry)
-        .where(own(events), events.c.seq > after, event_index.c.seq.is_(None))
+        .where(own(events), events.c.seq > after, event_index.c.seq.is_(None), events.c.kind != "item")
         .order_by(events.c.seq)
     )
     return [load(Event, row) for row in tx.run(statement.limit(limit), model=model)]
@@ -99,3 +106,18 @@ def set_vector(tx: Transaction, memory: Memory, model: str, vector: bytes) -> No
 
 def drop_vectors(tx: Transaction, memory_id: str) -> None:
     tx.delete(memory_vectors, id=memory_id)
+
+
+def gaps(tx: Transaction, model: str, mark: int) -> int:
+    """How many events up to the watermark have no entry. The job would never come back for them."""
+    statement = select(func.count()).select_from(events.outerjoin(event_index, _entry))
+    missed = statement.where(own(events), events.c.seq <= mark, event_index.c.seq.is_(None))
+    return int(tx.run(missed, model=model).scalar_one())
+
+
+def drop_all(tx: Transaction) -> None:
+    """For every model. The job then starts from the first event."""
+    tx.delete(event_index)
+    tx.delete(memory_vectors)
+    tx.delete(learning_watermarks, learner=INDEXER)
+    tx.advance("epoch")

@@ -10,6 +10,7 @@ from nightschool.store.graph_tables import graph_revisions
 from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports, tokens
 from nightschool.store.transaction import Transaction, own
 
+_HISTORY = events.c.kind != "item"  # An item in a store stays until it is deleted or its own time is up.
 _MAX_EXPIRED = 5000  # In one transaction, so that writers are not kept waiting.
 
 
@@ -47,13 +48,13 @@ def remove_workspace_state(tx: Transaction) -> None:
 
 
 def stored_bytes(tx: Transaction) -> int:
-    return int(tx.run(select(func.sum(events.c.size)).where(own(events))).scalar() or 0)
+    return int(tx.run(select(func.sum(events.c.size)).where(own(events), _HISTORY)).scalar() or 0)
 
 
 def expired(tx: Transaction, read: Mapping[str, int], indexed: int, before: datetime | None, excess: int) -> list[int]:
     """The oldest events that are past their time or over the cap. `read` is the last one read in each stream."""
     mark = case(dict(read), value=events.c.stream, else_=indexed)
-    was_read = and_(events.c.seq <= indexed, events.c.came_read | (events.c.seq <= mark))
+    was_read = and_(_HISTORY, events.c.seq <= indexed, events.c.came_read | (events.c.seq <= mark))
     statement = select(*events.c["seq", "at", "size"]).where(own(events), was_read).order_by(events.c.at, events.c.seq)
     found = []
     for seq, at, size in tx.run(statement.limit(_MAX_EXPIRED)).all():
