@@ -56,7 +56,7 @@ def inbox(
 @command
 def review(ns: "Nightschool", scope: Scope = None) -> None:
     """Go through the waiting suggestions one by one."""
-    waiting = ns.inbox.list(scope=scope)[::-1]
+    waiting = sorted(ns.inbox.list(scope=scope), key=lambda card: (-card.chance, card.created_at))
     for number, suggestion in enumerate(waiting, 1):
         try:
             card = ns.inbox.get(suggestion.id)
@@ -84,6 +84,8 @@ def _show_card(ns: "Nightschool", card: "Suggestion", place: str) -> None:
 
 def _ask(ns: "Nightschool", card: "Suggestion") -> bool:
     """False to stop."""
+    if card.wants_text:
+        return _ask_in_words(ns, card)
     answers = f"{', '.join(card.options)}, or " if card.options else ""
     while True:
         typed = typer.prompt(f"{answers}[a]pprove [e]dit [d]ismiss [s]kip [q]uit", default="s", show_default=False)
@@ -106,6 +108,16 @@ def _ask(ns: "Nightschool", card: "Suggestion") -> bool:
             return True
         except InvalidInput as error:
             show.note(str(error), "red")
+
+
+def _ask_in_words(ns: "Nightschool", card: "Suggestion") -> bool:
+    while typed := typer.prompt("Your answer (Enter skips, 'no' dismisses)", default="", show_default=False).strip():
+        try:
+            _done(ns.inbox.answer(card.id, typed))
+            break
+        except InvalidInput as error:
+            show.note(str(error), "red")
+    return True
 
 
 @app.command()
@@ -146,6 +158,24 @@ def answer(
 def undo(ns: "Nightschool", id: Id, json: Json = False) -> None:
     """Take back a decision, or something that was learned by itself."""
     _done(ns.inbox.undo(id), json)
+
+
+@app.command()
+@command
+def record(ns: "Nightschool", json: Json = False) -> None:
+    """Show how well confidence predicts your approval, and what is approved without asking."""
+    found = ns.inbox.record()
+    if json:
+        return show.json(found)
+    show.say(f"You approved {found.approved:,} of {show.count(found.decided, 'suggestion')}.")
+    if found.auc is not None:
+        show.say(
+            f"An approved one had more confidence than a dismissed one {found.auc:.0%} of the time; 50% is chance."
+        )
+    bands = ((f"{b.low:.2f} to {b.high:.2f}", f"{b.approved} of {b.decided}") for b in found.bands)
+    show.table("By confidence", ("confidence", "approved"), bands)
+    sorts = ((s.type, s.source, s.automatic, f"{s.approved} of {s.decided}") for s in found.sorts)
+    return show.table("By type and source", ("type", "source", "automatic: undo this id", "approved"), sorts)
 
 
 def _done(suggestion: "Suggestion", json: bool = False) -> None:

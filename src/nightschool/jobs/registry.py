@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from nightschool.jobs import agent, connecting, equivalence, impact, indexing, inference, upkeep
+from nightschool.jobs import agent, approvals, connecting, equivalence, impact, indexing, inference, upkeep
 from nightschool.jobs.background import background_job
 from nightschool.jobs.job import Job
 from nightschool.jobs.learning import learning_job
@@ -43,6 +43,7 @@ class Registry:
         self.add(indexing.JOB)
         for job in (*connecting.JOBS, *equivalence.JOBS, *inference.JOBS, *agent.JOBS, *impact.JOBS):
             self.add(job)
+        self.add(approvals.JOB)
         self.add(Job("files", 1, upkeep.write_files, on_change=True))
         self.add(Job("files_daily", _DAY, upkeep.write_files))  # Old mistakes drop out when nothing is recorded, too.
         self.add(Job("retention", _HOUR, partial(upkeep.retain, self.readers)))

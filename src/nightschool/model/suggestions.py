@@ -14,6 +14,9 @@ LASTING = ["yes", "no"]
 CONFLICT = ["this", "other", "both"]
 STILL_TRUE = ["keep", "retire"]
 NO_LONGER_TRUE = ["retire", "keep"]
+FREE_TEXT = ["text"]  # No choice: it takes the answer in the owner's words.
+
+UNRANKED = -1.0
 
 
 class Resolution(Record):
@@ -41,12 +44,18 @@ class Card(Record):
     replaces: list[str] = Field(default_factory=list, description="Ids of the memories that it would supersede.")
     options: list[str] = Field(default_factory=list, description="The answers that a question takes.")
     notice: str | None = Field(default=None, description="What has changed since it was made.")
+    chance: float = Field(default=UNRANKED, description="Of approval, by the owner's record. -1 until there is one.")
     resolutions: list[Resolution] = Field(default_factory=list)
 
     @property
     def asks_about_existing(self) -> bool:
         """Whether its memory was in force already, and stays so while the card waits."""
         return self.options in (CONFLICT, STILL_TRUE, NO_LONGER_TRUE)
+
+    @property
+    def wants_text(self) -> bool:
+        """Whether it is a question to answer in words, with nothing in it to approve."""
+        return self.options == FREE_TEXT
 
 
 class Suggestion(Card):

@@ -84,7 +84,7 @@ def _candidates(
 
 
 def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int) -> list[Match]:
-    allowed = shelf.mask(active=True, private=only.private) & ~shelf.among("agent_part", "goal", "episode")
+    allowed = shelf.mask(active=True, private=only.private) & ~shelf.among("agent_part", "goal", "episode", "setting")
     due = [row for row in shelf.rows("kind", "commitment") if allowed[row] and _is_due(shelf.memories[row], only.now)]
     called = [shelf.rows("slot", (USER, name)) for name, cue in _CALLS_FOR.items() if cue.search(query.text)]
     standing = shelf.rows("standing", True)

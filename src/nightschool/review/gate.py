@@ -87,6 +87,8 @@ def _verdict(ledger: Ledger, proposal: Proposal, memory: Memory, basis: Basis) -
     if proposal.source == "pattern" and memory.reinforced + 1 < OCCURRENCES:
         return Verdict.ASK if memory.confidence >= STRONG and ledger.policy != "auto" else Verdict.HOLD
     verdict = VERDICTS[basis][ledger.policy]
+    if verdict is Verdict.WAIT and basis is not Basis.GUARDED and (proposal.type, proposal.source) in ledger.trusted:
+        return Verdict.APPLY
     if verdict is Verdict.ASK and not memory.reinforced and not proposal.scopes:
         questions = suggestions.find(ledger.tx, status="waiting", type="question", scope=memory.scope)
         if sum(card.options == LASTING for card in questions) >= OPEN_DOUBTS:

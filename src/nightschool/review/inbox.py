@@ -6,6 +6,7 @@ from typing import get_args
 
 from nightschool.callbacks import Callback
 from nightschool.language.secrets import redact
+from nightschool.model.approvals import Approvals
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.listing import chosen, page
@@ -15,6 +16,7 @@ from nightschool.model.serving import PORT
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
 from nightschool.model.tokens import Rights
 from nightschool.recall import skills
+from nightschool.review import approvals
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.review.owner import CHANGED_TARGET, Note, reword
 from nightschool.store import memories, suggestions, tokens
@@ -37,7 +39,10 @@ class Inbox:
     def list(
         self, *, scope: Scopes = None, status: str | None = "waiting", limit: int | None = None, offset: int = 0
     ) -> list[Suggestion]:
-        """The newest first. `status="applied"` is what was recently learned by itself, and `None` is everything."""
+        """The likeliest to be approved first, then the newest.
+
+        `status="applied"` is what was recently learned by itself, and `None` is everything.
+        """
         match = chosen(self._scope if scope is None else scope, status=(status, get_args(SuggestionStatus)))
         with self._space.transaction() as tx:
             return [_with_diff(tx, one) for one in suggestions.listed(tx, *page(limit, offset), **match)]
@@ -47,6 +52,11 @@ class Inbox:
         match = chosen(self._scope if scope is None else scope)
         with self._space.transaction() as tx:
             return suggestions.count_waiting(tx, **match)
+
+    def record(self) -> Approvals:
+        """How the workspace's latest decisions went, and how well confidence predicted them."""
+        with self._space.transaction() as tx:
+            return approvals.record(tx)
 
     def get(self, id: str) -> Suggestion:
         with self._space.transaction() as tx:

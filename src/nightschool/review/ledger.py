@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from nightschool.graph import writing
@@ -19,7 +19,7 @@ from nightschool.model.settings import Policy, Privacy
 from nightschool.model.suggestions import CONFLICT, Card, Resolution, Suggestion, SuggestionStatus
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
-from nightschool.review import policy, trust
+from nightschool.review import approvals, policy, trust
 from nightschool.review.neighbours import CLAIMS, Neighbour, neighbours
 from nightschool.store import index, memories, settings, suggestions
 from nightschool.store.transaction import Transaction
@@ -41,6 +41,10 @@ class Ledger:
     @property
     def policy(self) -> Policy:
         return self._settings(GLOBAL).policy
+
+    @cached_property
+    def trusted(self) -> Container[tuple[str, str]]:
+        return approvals.standing(self.tx)
 
     def privacy(self, scope: str) -> Privacy:
         return self._settings(scope).privacy

@@ -8,6 +8,7 @@ from sqlalchemy import Row, Select, Table, and_, case, func, or_, select
 
 from nightschool.model.memories import LEARNED, Memory
 from nightschool.model.suggestions import Card
+from nightschool.store.suggestions import in_order
 from nightschool.store.tables import memories, suggestions
 from nightschool.store.transaction import Transaction, load, own
 
@@ -33,9 +34,9 @@ def place(total: int, wanted: int) -> tuple[int, int]:
 
 
 def cards(tx: Transaction, match: Match, number: int, *, by_change: bool) -> Sheet[Card]:
-    """The newest first or, with `by_change`, those whose memory changed last, as a decision changes it."""
+    """In the inbox's order or, with `by_change`, those whose memory changed last, as a decision changes it."""
     statement = _matching(suggestions, match)
-    ordered = statement.order_by(suggestions.c.created_at.desc(), suggestions.c.id)
+    ordered = in_order(match)
     if by_change:
         its_memory = and_(own(memories), memories.c.id == suggestions.c.memory_id)
         ordered = statement.join(memories, its_memory).order_by(memories.c.revision.desc(), suggestions.c.id)

@@ -1,13 +1,15 @@
 """The cards of the inbox."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
+from sqlalchemy import Select, select
+
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.suggestions import Card, Suggestion
-from nightschool.store import memories
+from nightschool.store import memories, tables
 from nightschool.store.tables import suggestions
 from nightschool.store.transaction import Transaction, load, own, page
 
@@ -31,13 +33,34 @@ def by_memory(tx: Transaction, ids: list[str]) -> defaultdict[str, list[Card]]:
 
 
 def listed(tx: Transaction, limit: int | None, offset: int, /, **match: Sequence[str]) -> list[Suggestion]:
-    """The newest first."""
-    statement = (
+    return shown(tx, [load(Card, row) for row in tx.run(page(in_order(match), limit, offset))])
+
+
+def newest(tx: Transaction, limit: int, statuses: Sequence[str]) -> list[Card]:
+    return [load(Card, row) for row in tx.run(in_order({"status": statuses}).limit(limit))]
+
+
+def in_order(match: Mapping[str, Sequence[str]]) -> Select[Any]:
+    """The newest first. Of those that wait, the likeliest to be approved come before that."""
+    likeliest = [suggestions.c.chance.desc()] if list(match.get("status", ())) == ["waiting"] else []
+    return (
         suggestions.select()
         .where(own(suggestions), *(suggestions.c[name].in_(values) for name, values in match.items()))
-        .order_by(suggestions.c.created_at.desc(), suggestions.c.id)
+        .order_by(*likeliest, suggestions.c.created_at.desc(), suggestions.c.id)
     )
-    return shown(tx, [load(Card, row) for row in tx.run(page(statement, limit, offset))])
+
+
+def rank(tx: Transaction, chance: Callable[..., float]) -> None:
+    """Give each waiting card the chance for its type, source and confidence."""
+    statement = select(*suggestions.c["id", "chance", "type"], *tables.memories.c["source", "confidence"])
+    moved = defaultdict(list)
+    for id, old, *features in tx.run(
+        statement.join_from(suggestions, tables.memories).where(own(suggestions), suggestions.c.status == "waiting")
+    ):
+        if (new := chance(*features)) != old:
+            moved[new].append(id)
+    for new, ids in moved.items():
+        tx.update(suggestions, {"chance": new}, id=ids)
 
 
 def shown(tx: Transaction, cards: Sequence[Card]) -> list[Suggestion]:
@@ -61,6 +84,10 @@ def worded(memory: Memory) -> str:
 def wording_key(memory: Memory) -> str:
     """Learners copy details from one memory to the next, so a wording is filed under the text that it is for."""
     return f"wording of {crc32(memory.text.encode()):08x}"
+
+
+def count(tx: Transaction, **match: Any) -> int:
+    return tx.count(suggestions, **match)
 
 
 def count_waiting(tx: Transaction, **match: Any) -> int:

@@ -22,6 +22,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.sql.schema import SchemaItem
 
+from nightschool.store.postgres import HalfVector
+
 REVISION = "0001"  # The newest migration. A database that is already there opens without loading Alembic.
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -151,7 +153,7 @@ memory_vectors = _table(
     "memory_vectors",
     _key("id", Text),
     _key("model", Text),
-    _required("vector", LargeBinary),
+    _required("vector", LargeBinary().with_variant(HalfVector(), "postgresql")),
     _dies_with("id", "memories", "id"),
 )
 
@@ -178,12 +180,13 @@ suggestions = _table(
     _required("created_at", Time),
     _required("reason", Text),
     Column("notice", Text),
+    _required("chance", Double),
     _required("replaces", JSON),
     _required("options", JSON),
     _required("resolutions", JSON),
     _dies_with("memory_id", "memories", "id"),
     Index("suggestions_by_memory", "workspace", "memory_id"),
-    Index("suggestions_by_status", "workspace", "status", "created_at"),
+    Index("suggestions_by_status", "workspace", "status", "chance", "created_at"),
 )
 
 learning_watermarks = _table(

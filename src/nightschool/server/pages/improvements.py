@@ -37,7 +37,9 @@ def improvements(
     page: int = 1,
 ) -> Response:
     sheet = screen.desk.cases(tab, scope=about or None, type=type, page=page)
-    return screen.render("improvements", sheet=sheet, tab=tab, scope=about, type=type, done=screen.desk.cards(done))
+    record = screen.ns.inbox.record() if tab == "resolved" else None
+    cards = screen.desk.cards(done)
+    return screen.render("improvements", sheet=sheet, tab=tab, scope=about, type=type, done=cards, record=record)
 
 
 @router.post("/improvements/{decision}")
@@ -53,6 +55,8 @@ def decide(
     # Among the waiting cards, Undo is for a slip of the hand. In the other tabs it is a change of mind.
     act = _DECISIONS["reopen" if (decision, tab) == ("undo", "waiting") else decision]
     done = []
+    if decision == "approve" and ids[1:]:  # A question in words has nothing to approve.
+        ids = [card.id for card in screen.desk.cards(ids) if not card.wants_text]
     for id in ids:
         with suppress(NotFound):  # An earlier answer may have made a question pointless.
             act(screen.ns.inbox, id, typed(text))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from nightschool.model.scopes import GLOBAL
-from nightschool.model.suggestions import CONFLICT, LASTING, NO_LONGER_TRUE, STILL_TRUE, Suggestion
+from nightschool.model.suggestions import CONFLICT, FREE_TEXT, LASTING, NO_LONGER_TRUE, STILL_TRUE, Suggestion
 
 SECTIONS = {
     "/improvements": "Improvements", "/memory": "Memory", "/profile": "Profile", "/playbook": "Playbook",
@@ -64,6 +64,7 @@ JOBS = {
     "cycle": "Work on goals", "consolidation": "Tidy working memory", "persist": "Save to disk",
     "reflection": "Review goals and tools", "gaps": "Look for gaps",
     "widening": "Notice rules that projects share",
+    "approvals": "Learn what you approve",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {
@@ -91,6 +92,7 @@ ERRORS = {
 _SURENESS = ((0.8, "Very sure"), (0.6, "Fairly sure"), (0, "Not sure"))
 _QUESTIONS = {
     tuple(LASTING): ("Should your agent remember this?", ("Yes, remember it", "No")),
+    tuple(FREE_TEXT): ("Your agent has a question", ("Answered",)),
     tuple(CONFLICT): ("Which is right?", ("The first", "The second", "Both")),
     tuple(STILL_TRUE): ("Is this still true?", ("Yes, still true", "No, stop using it")),
     tuple(NO_LONGER_TRUE): ("Should your agent stop using this?", ("Yes, stop using it", "No, keep it")),
@@ -110,6 +112,8 @@ def change(card: Suggestion) -> str:
     """What deciding on it would do."""
     if card.options == NO_LONGER_TRUE and card.status == "applied":
         return "No longer used"
+    if card.options == NO_LONGER_TRUE and card.type == "goal":
+        return "Should your agent give up this goal?"
     if question := _QUESTIONS.get(tuple(card.options)):
         return question[0]
     if card.type == "skill" and "changes" in card.details:

@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body
 
+from nightschool.model.approvals import Approvals
 from nightschool.model.base import Record, Text
 from nightschool.model.suggestions import Suggestion, SuggestionStatus
-from nightschool.server.rights import Owner
+from nightschool.server.rights import Owner, UnlimitedOwner
 from nightschool.server.routes.paging import Page, Paging
 
 router = APIRouter()
@@ -35,6 +36,11 @@ def list_suggestions(
 @router.get("/suggestions/count")
 def count_suggestions(access: Owner, scope: str | None = None) -> Count:
     return Count(waiting=access.ns.inbox.count(scope=access.listed(scope)))
+
+
+@router.get("/suggestions/record")
+def record_of_approvals(access: UnlimitedOwner) -> Approvals:
+    return access.ns.inbox.record()
 
 
 @router.get("/suggestions/{id}")
