@@ -1,18 +1,19 @@
 """Every route, against every kind of token. A new route fails here until it has a line in `ROUTES`."""
 
 import json
-import shutil
-import sqlite3
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from conftest import sql
 from fastapi.routing import iter_route_contexts
 from serving import client, served
 
 from nightschool import Nightschool
 from nightschool.server import pages
 from nightschool.server.app import create_app
+from nightschool.store.database import Database
 from nightschool.store.tables import schema
 
 AGENT, HOST, OWNER, UNLIMITED = range(4)
@@ -122,8 +123,15 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def world(built, db):
-    db.parent.mkdir()
-    shutil.copy(built[0], db)
+    with (
+        closing(Database(built[0])) as source,
+        closing(Database(db)) as target,
+        source.transaction(write=False) as reading,
+        target.transaction(write=True) as writing,
+    ):
+        for table in schema.sorted_tables:
+            if rows := reading.execute(table.select()).mappings().all():
+                writing.execute(table.insert(), rows)
     with Nightschool(db) as ns, served(ns, jobs=False) as url:
         yield SimpleNamespace(ns=ns, url=url, ids=built[1], db=db)
 
@@ -138,15 +146,14 @@ def call(http, route, ids, scope=BO):
 
 def stored(db, apart_from=None):
     """Every row of the default workspace, less those of one scope and the counters that any write moves."""
-    with closing(sqlite3.connect(db)) as connection:
-        return {
-            name: connection.execute(
-                f"SELECT * FROM {name} WHERE workspace = 'default'" + (" AND scope IS NOT ?" * ("scope" in table.c)),
-                [apart_from] * ("scope" in table.c),
-            ).fetchall()
-            for name, table in schema.tables.items()
-            if not apart_from or name not in ("workspaces", "memory_vectors")
-        }
+    outside = f" AND (scope IS NULL OR scope != '{apart_from}')"
+    return {
+        name: sorted(
+            sql(db, f"SELECT * FROM {name} WHERE workspace = 'default'" + outside * ("scope" in table.c)), key=repr
+        )
+        for name, table in schema.tables.items()
+        if not apart_from or name not in ("workspaces", "memory_vectors")
+    }
 
 
 def test_every_route_is_known(ns):
@@ -166,7 +173,7 @@ def test_an_owner_can_use_every_route_so_the_refusals_below_are_real(world):
     failed = {route: reply.status_code for route, reply in replies.items() if not reply.is_success}
     assert failed == {"POST /set-aside/retry": 422}  # There is no language model.
     assert sum(WORD in reply.text for reply in replies.values()) > 20
-    assert [route for route, reply in replies.items() if str(world.db.parent) in reply.text] == []
+    assert [route for route, reply in replies.items() if Path(world.db).name in reply.text] == []
 
 
 def test_without_a_valid_token_every_route_answers_401(world):

@@ -12,7 +12,9 @@ from platformdirs import user_data_path
 
 from nightschool.api import conversation, jobs
 from nightschool.api.agents import Agents
+from nightschool.api.backup import destination
 from nightschool.api.desk import Desk
+from nightschool.api.doctor import examine
 from nightschool.api.feedback import Feedback
 from nightschool.api.goals import Goals
 from nightschool.api.graph import Graph
@@ -32,10 +34,11 @@ from nightschool.jobs.scheduler import Scheduler
 from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
 from nightschool.language.llm import LanguageModel
 from nightschool.model import scopes
-from nightschool.model.base import Clock, Progress, moment, storable
+from nightschool.model.base import Clock, Progress, indexable, moment, storable
 from nightschool.model.daemon import DaemonConfig
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
+from nightschool.model.health import Checkup
 from nightschool.model.listing import one_of, whole
 from nightschool.model.memories import Kind, Memory
 from nightschool.model.results import Context, Erased, Hit, Imported, Overview, Profile, Report
@@ -73,7 +76,7 @@ class Nightschool:
         embedder: Embedder | PathLike | None = None,
         clock: Clock | None = None,
     ) -> None:
-        """`db` defaults to `NIGHTSCHOOL_DB`, else a file in the user's data folder.
+        """`db` is a path or a `postgresql://` URL. It defaults to `NIGHTSCHOOL_DB`, else the user's data folder.
 
         `llm` is `"openai:NAME"`, `"anthropic:NAME"`, `"ollama:NAME"`, `"http://host/v1#NAME"` or a model of your own.
         It defaults to `NIGHTSCHOOL_LLM`, else each workspace's `llm` setting.
@@ -248,16 +251,18 @@ class Nightschool:
         """Write the workspace, or one scope, to a file that `import_` reads. Private text is included."""
         from nightschool.importers.archive import export_lines
 
-        target, scope = Path(path).expanduser().resolve(), self._scope if scope is None else check_scope(scope)
-        if self._space.database.owns(target) or (target.exists() and not target.is_file()):
-            raise InvalidInput(f"cannot write {path}: it is the database, or not a regular file")
-        try:
-            with self._space.transaction() as tx:
-                write_atomically(
-                    target, export_lines(tx, scope or EVERY_SCOPE, last_read(tx, self._registry.readers()))
-                )
-        except OSError as error:
-            raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
+        scope = self._scope if scope is None else check_scope(scope)
+        with destination(self._space.database, path) as target, self._space.transaction() as tx:
+            write_atomically(target, export_lines(tx, scope or EVERY_SCOPE, last_read(tx, self._registry.readers())))
+
+    def backup(self, path: PathLike) -> None:
+        """Copy the whole database, with every workspace, while others go on using it."""
+        with destination(self._space.database, path) as target:
+            self._space.database.backup(target)
+
+    def doctor(self, *, rebuild: bool = False) -> Checkup:
+        """Check the database, the models and this workspace's jobs. `rebuild` first makes the indexes again."""
+        return examine(self._space, self._registry, rebuild=rebuild)
 
     def import_(
         self,
@@ -294,4 +299,4 @@ class Nightschool:
 def _workspace_name(name: str) -> str:
     if not isinstance(name, str) or not 0 < len(name) <= 256 or clean_name(name) != name or storable(name) != name:
         raise InvalidInput("a workspace's name has 1 to 256 characters, and holds no secret")
-    return name
+    return indexable(name, 512)

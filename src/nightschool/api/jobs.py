@@ -114,7 +114,7 @@ def overview(space: Workspace, registry: Registry) -> Overview:
         if aside := backlog.set_aside(tx):
             problems.append(f"batches set aside after the language model failed on them: {len(aside)}")
         return Overview(
-            database=str(space.database.path),
+            database=space.database.name,
             workspace=space.name,
             events=events.count(tx),
             unread=sum(dict(sorted(behind)).values()),  # For each source, the count of the learner furthest behind.

@@ -6,6 +6,7 @@ from nightschool.cli import (
     feedback,
     goals,
     graph,
+    health,
     impact,
     inbox,
     learning,
@@ -42,6 +43,8 @@ for function in (
     learning.retry,
     upkeep.export,
     upkeep.erase,
+    health.backup,
+    health.doctor,
 ):
     app.command()(command(function))
 for name, commands in {

@@ -26,7 +26,9 @@ Id = Annotated[str, typer.Argument(help="An id, as the lists show it.")]
 _OPENING = {
     "db": Annotated[
         str | None,
-        typer.Option("--db", help="The database file. Default: NIGHTSCHOOL_DB, else your data folder.", metavar="PATH"),
+        typer.Option(
+            "--db", help="A file or a postgresql:// URL. Default: NIGHTSCHOOL_DB, else your data folder.", metavar="DB"
+        ),
     ],
     "llm": Annotated[
         str | None,

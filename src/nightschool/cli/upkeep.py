@@ -112,7 +112,9 @@ def erase(
         show.say(f"Erased {events} and {memories}, and blanked words in {blanked}.")
     if memory is None and not (erased.events or erased.memories):
         show.note(f"There was nothing in {what}. Check the name, unless it was erased before.", "yellow")
-    if not erased.clean:
+    if not (erased.clean or erased.again):
+        show.note("No query can read it now. Old bytes stay in PostgreSQL's files until the server writes over them.")
+    if erased.again:
         show.fail(
             "old bytes are still on the disk, since another program is reading or a file cannot be written: erase again"
         )

@@ -56,11 +56,18 @@ def _plausible(value: datetime) -> datetime:
     return value.astimezone(UTC) if value.tzinfo else value
 
 
+def indexable(name: str, most: int = 1024) -> str:
+    """One row of a PostgreSQL index holds 2,704 bytes, and may need a workspace, a scope and a name."""
+    if len(name.encode()) > most:
+        raise InvalidInput(f"the name is longer than {most:,} bytes of UTF-8")
+    return name
+
+
 # An ISO string with no offset stays naive here, to be read in the scope's time zone.
 Moment = Annotated[datetime, BeforeValidator(_not_naive), AfterValidator(_plausible)]
 Instant = Annotated[AwareDatetime, AfterValidator(_plausible)]
 Text = Annotated[str, BeforeValidator(storable)]
-Name = Annotated[str, Field(min_length=1, max_length=1024), BeforeValidator(storable)]
+Name = Annotated[str, Field(min_length=1, max_length=1024), BeforeValidator(storable), AfterValidator(indexable)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -106,7 +106,8 @@ class Erased(Record):
     events: int
     memories: int
     blanked: int = Field(description="Events that stay, with some sentences removed.")
-    clean: bool = Field(description="False while another connection keeps old bytes on the disk: erase again.")
+    clean: bool = Field(description="Whether no byte of it is left on the disk. Never true on PostgreSQL.")
+    again: bool = Field(description="Whether something was in the way, such as a reader: erase again.")
 
 
 class JobStatus(Record):

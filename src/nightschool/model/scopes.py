@@ -6,6 +6,7 @@ from typing import Annotated, Final
 
 from pydantic import AfterValidator
 
+from nightschool.model.base import indexable
 from nightschool.model.errors import InvalidInput
 
 GLOBAL: Final = "global"
@@ -19,7 +20,7 @@ Scopes = str | Sequence[str] | None
 def check_scope(scope: str) -> str:
     if not isinstance(scope, str) or not _SCOPE.fullmatch(scope):
         raise InvalidInput("a scope is 'global' or 'kind:id' with a lower-case kind, such as 'user:ana'")
-    return scope
+    return indexable(scope)
 
 
 Scope = Annotated[str, AfterValidator(check_scope)]

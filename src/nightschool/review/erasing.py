@@ -187,9 +187,10 @@ def _blank_events(tx: Transaction, blanker: Blanker, scopes: set[str]) -> list[E
 
 def _finish(space: Workspace, removed: int, erased: int, blanked: int) -> Erased:
     space.cache.clear()
-    clean = space.database.scrub()
+    done = space.database.scrub()
     try:
         write_views(space)
     except OSError:
-        clean = False
-    return Erased(events=removed, memories=erased, blanked=blanked, clean=clean)
+        done = False
+    clean = done and not space.database.backend.keeps_traces
+    return Erased(events=removed, memories=erased, blanked=blanked, clean=clean, again=not done)

@@ -58,7 +58,7 @@ def confirm_erase(screen: Screen, id: str) -> Response:
 
 @router.post("/{id}/erase")
 def erase(screen: Screen, id: str) -> Response:
-    if screen.ns.memories.erase(id).clean:
+    if not screen.ns.memories.erase(id).again:
         return screen.back("/memory", note="erased")
     return screen.render("erase", id=id, memory=None)
 
