@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint llama bench
+.PHONY: demo test test-postgres lint llama bench
 
 # Learns from a week of chats and work in a scratch database, then asks for context.
 demo: .venv/plain
@@ -12,7 +12,12 @@ demo: .venv/plain
 	done
 
 test: .venv/dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# The tests that use a database, on PostgreSQL servers that they start on 127.0.0.1. It needs micromamba.
+test-postgres: .venv/dev
+	tests/postgres/install
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --postgres
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from test_store import sql
+from conftest import sql
 
 from nightschool import Nightschool
 
@@ -49,10 +49,10 @@ def test_killing_a_writer_and_a_learner_loses_nothing_and_doubles_nothing(db):
         assert set(acknowledged) <= {id for (id,) in sql(db, "SELECT id FROM events")}
     stored = dict(sql(db, "SELECT seq, id FROM events"))
     assert sorted(stored) == list(range(1, len(stored) + 1))
-    assert sql(db, "PRAGMA integrity_check") == [("ok",)]
 
     with Nightschool(db) as ns:
         assert ns.learn().errors == []
+        assert ns.doctor().problems == []
         learned = ns.memories.list(status=None)
         assert len(learned) == len(ns.inbox.list(status=None)) == SCOPES
     assert sorted(id for memory in learned for id in memory.evidence) == sorted(stored.values())

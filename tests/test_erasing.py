@@ -2,15 +2,13 @@
 
 import json
 import random
-import sqlite3
-from contextlib import closing
+from pathlib import Path
 
 import pytest
-from conftest import texts
-from test_store import sql
+from conftest import connect, sql, texts
 
 from nightschool import InvalidInput, Learner, Proposal
-from nightschool.store import briefings, sqlite
+from nightschool.store import briefings, postgres, sqlite
 from nightschool.store.tables import model_usage, readings, schema
 
 BOAT = "My boat is named Quillfeather."
@@ -58,7 +56,8 @@ def fill_every_table(ns):
 
 
 def rows(db, workspace="default"):
-    return {name: sql(db, f"SELECT * FROM {name} WHERE workspace = '{workspace}'") for name in schema.tables}
+    found = {name: sql(db, f"SELECT * FROM {name} WHERE workspace = '{workspace}'") for name in schema.tables}
+    return {name: sorted(unordered, key=repr) for name, unordered in found.items()}
 
 
 def test_erasing_a_workspace_empties_every_table_and_spares_the_others(ns, db):
@@ -66,7 +65,7 @@ def test_erasing_a_workspace_empties_every_table_and_spares_the_others(ns, db):
         fill_every_table(space)
     other = rows(db, "other")
     assert [name for name, found in rows(db).items() if not found] == []
-    assert ns.erase(workspace=True).clean
+    assert not ns.erase(workspace=True).again
     assert {name for name, found in rows(db).items() if found} == {
         "workspaces",
         "settings",
@@ -113,7 +112,7 @@ def test_the_word_leaves_every_byte_and_does_not_come_back_pitfall_20(ns, source
     ns.export(earlier := tmp_path / "earlier.jsonl")
     assert ns.search("Quillfeather", scope="*")
     for _ in range(2):
-        assert (ns.memories.erase(boat.id) if what == "memory" else ns.erase(**what)).clean
+        assert not (ns.memories.erase(boat.id) if what == "memory" else ns.erase(**what)).again
         assert b"quillfeath" not in on_disk()
     clock.advance(days=1)
     assert ns.import_([source, earlier]).problems == ns.learn().errors == []
@@ -184,10 +183,15 @@ def test_a_session_name_that_two_scopes_use_needs_its_scope(ns):
 
 def test_an_open_reader_is_reported_and_erasing_again_finishes(ns, boat, db, on_disk, monkeypatch):
     monkeypatch.setattr(sqlite, "_SCRUB_WAIT_MS", 10)
-    with closing(sqlite3.connect(db)) as reader:
-        reader.executescript("BEGIN; SELECT count(*) FROM events")
-        assert not ns.memories.erase(boat.id).clean
-    assert ns.memories.erase(boat.id).clean
+    monkeypatch.setattr(postgres, "_SCRUB_WAIT_SECONDS", 0.01)
+    on_sqlite = isinstance(db, Path)
+    with connect(db) as reader:
+        reader.execute("BEGIN" if on_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        reader.execute("SELECT count(*) FROM events").fetchall()
+        erased = ns.memories.erase(boat.id)
+        assert (erased.clean, erased.again) == (False, True)
+    erased = ns.memories.erase(boat.id)
+    assert (erased.clean, erased.again) == (on_sqlite, False)
     assert b"quillfeath" not in on_disk()
 
 

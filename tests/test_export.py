@@ -124,6 +124,7 @@ def test_a_dry_run_tells_what_would_happen_and_writes_nothing(copy, full, db):
     assert preview == copy.import_(full)
 
 
+@pytest.mark.sqlite
 def test_an_export_is_for_its_owner_alone_and_never_overwrites_the_database(ns, exported, db):
     assert stat.S_IMODE(exported(ns).stat().st_mode) == 0o600
     for path in (db, f"{db}-wal", db.parent, db.parent / "missing" / "out.jsonl"):

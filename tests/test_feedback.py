@@ -204,8 +204,8 @@ def test_erased_words_leave_the_files_pitfall_20(ns, give, home):
     give("Never mention Quillfeather in a newsletter.")
     give("wrong harbour", "Moor at Saltmarsh", session="s", at="2026-05-01")
     assert all(word in (home / "MISTAKES.md").read_text() for word in ("Quillfeather", "Saltmarsh"))
-    assert ns.memories.erase(ns.memories.list()[0].id).clean
-    assert ns.erase(session="s").clean
+    assert not ns.memories.erase(ns.memories.list()[0].id).again
+    assert not ns.erase(session="s").again
     assert not any(word in written(home) for word in ("Quillfeather", "Saltmarsh"))
     assert len(list((home / "feedback").iterdir())) == 1
 

@@ -1,6 +1,7 @@
 """The HTTP API: the loop, paging, errors, and the ways round a limit that no single route shows."""
 
 import json
+from pathlib import Path
 
 import pytest
 from conftest import texts
@@ -132,7 +133,7 @@ def test_no_failure_names_a_file_on_the_server(api, ns, db):
     ns.close()
     replies.append(owner.get("/status"))
     assert replies[-1].status_code == 503
-    assert not any(db.name in reply.text for reply in replies)
+    assert not any(Path(db).name in reply.text for reply in replies)
 
 
 def test_an_export_can_be_imported(api, ns, tmp_path):

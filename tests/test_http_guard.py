@@ -160,6 +160,7 @@ def test_clients_at_once_lose_nothing_while_the_jobs_run(ns):
     assert [thread for thread in threading.enumerate() if thread.name == "nightschool"] == []
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_serve_prints_a_link_learns_by_itself_and_stops_cleanly(db, stop):
     secret = CliRunner().invoke(app, ["token", "create", "--role", "host"]).stdout.strip()

@@ -72,5 +72,5 @@ class Workspace:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[Transaction]:
-        with self.database.transaction(write=write) as connection:
+        with self.database.transaction(write=write, workspace=self.name) as connection:
             yield Transaction(connection, self.name, self.now(), write=write)

@@ -16,6 +16,8 @@ from nightschool.language.words import terms
 HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nightschool-llama"
 SERVER, MODEL = HOME / "env" / "bin" / "llama-server", HOME / "model.gguf"
 
+pytestmark = pytest.mark.sqlite  # It is slow, and about the model alone.
+
 
 @pytest.fixture
 def llama(monkeypatch):

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Numeric, Row, Text, and_, bindparam, case, cast, func, literal, select
@@ -137,6 +138,12 @@ def count(tx: Transaction, *, stream: str | None = None, after: int = 0) -> int:
     return int(tx.run(select(func.count()).select_from(events).where(*conditions)).scalar_one())
 
 
+def first_recorded(tx: Transaction, *, after: int) -> datetime | None:
+    """When the next event past this place arrived."""
+    statement = select(events.c.recorded_at).where(own(events), events.c.seq > after).order_by(events.c.seq)
+    return tx.run(statement.limit(1)).scalar()
+
+
 def matching(where: Mapping[str, Any]) -> Iterator[Condition]:
     """Conditions on metadata: each key must have that value, compared as Python would."""
     for key, value in where.items():
@@ -145,13 +152,12 @@ def matching(where: Mapping[str, Any]) -> Iterator[Condition]:
             raise InvalidInput("`where` maps keys, with no quotes or backslashes, to a string, number or boolean")
         # Any event may have any type under this key, and its JSON's first character says which.
         field = events.c.metadata[key]
-        first, content = func.substr(cast(field, Text), 1, 1), field.as_string()
+        first = func.substr(cast(field, Text), 1, 1)
         if isinstance(value, str):
-            yield and_(first == '"', content == storable(value))
+            yield and_(first == '"', field.as_string() == storable(value))
         else:
-            number = case(
-                (first == "t", 1), (first == "f", 0), (first.in_(list("-0123456789")), cast(content, Numeric))
-            )
+            exact = field.as_numeric(None, None)  # A float would confuse large ids.
+            number = case((first == "t", 1), (first == "f", 0), (first.in_(list("-0123456789")), exact))
             yield number == cast(literal(str(value + 0)), Numeric)
 
 

@@ -1,6 +1,7 @@
 """Writing a file so that nobody sees half of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from stat import S_IMODE
 from tempfile import TemporaryDirectory
@@ -8,15 +9,24 @@ from tempfile import TemporaryDirectory
 PRIVATE = 0o600
 
 
-def write_atomically(path: Path, pieces: Iterable[str], mode: int = PRIVATE) -> None:
-    """By default only its owner can read it. If writing fails, the old file stays."""
+@contextmanager
+def replacing(path: Path, mode: int = PRIVATE) -> Iterator[Path]:
+    """An empty file that takes this one's place when the block ends. If the block fails, the old file stays."""
     with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         scratch = Path(folder, path.name)
         scratch.touch(mode=PRIVATE)
-        with scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="\n") as file:
-            file.writelines(pieces)
+        yield scratch
         scratch.chmod(mode)
         scratch.replace(path)
+
+
+def write_atomically(path: Path, pieces: Iterable[str], mode: int = PRIVATE) -> None:
+    """By default only its owner can read it."""
+    with (
+        replacing(path, mode) as scratch,
+        scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="\n") as file,
+    ):
+        file.writelines(pieces)
 
 
 def read_exactly(path: Path) -> str:
