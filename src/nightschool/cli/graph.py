@@ -91,8 +91,8 @@ def why(
     proof = ns.graph.why(subject, predicate, object, scope=scope)
     if json:
         return show.json(proof)
-    for line in proof.lines():
-        show.say(line)
+    for depth, step in proof.steps():
+        show.say(step, indent=2 * depth)
     return None
 
 

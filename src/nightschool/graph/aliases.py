@@ -26,14 +26,18 @@ class Aliases:
         self._loaded: set[int] = set()
         self.links: dict[int, defaultdict[str, list[tuple[int, Edge]]]] = {}  # By name, then by scope.
 
-    def load(self, ids: Iterable[int]) -> None:
+    def load(self, ids: Iterable[int]) -> set[int]:
+        """Returns the names that were not loaded yet, with their aliases."""
+        loaded: set[int] = set()
         while ids := set(ids) - self._loaded:
             self._loaded |= ids
+            loaded |= ids
             found = [(link.s, link.o, link) for link in self._fetch(s=ids)]
             found += [(link.o, link.s, link) for link in self._fetch(o=ids)]
             for id, other, link in found:
                 self.links.setdefault(id, defaultdict(list))[link.scope].append((other, link))
             ids = [other for _, other, _ in found]
+        return loaded
 
     def _fetch(self, **end: set[int]) -> list[Edge]:
         links = triples.fetch(self._tx, **end, scope=self._scopes, p=[SAME_AS_ID], upto=None, limit=None)
@@ -57,11 +61,6 @@ class Aliases:
                     step = Alias(other, within, confidence, (*alias.links, link))
                     heappush(queue, (-confidence, within != GLOBAL, step))
         return list(found.values())
-
-    def every(self, ids: Collection[int]) -> set[int]:
-        """These names with all of their aliases."""
-        self.load(ids)
-        return {alias.id for id in ids for alias in self.of(id)}
 
 
 def narrower(scope: str, other: str) -> str:

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from nightschool.graph.aliases import Aliases
+from nightschool.graph.bulk import in_bulk
 from nightschool.graph.joining import (
     CONFIDENCE,
     EDGE,
@@ -21,6 +22,7 @@ from nightschool.graph.joining import (
     is_variable,
     join,
     plan,
+    reach,
     stored,
 )
 from nightschool.graph.rules import BUILT_IN, Clause, read_rule
@@ -31,6 +33,7 @@ from nightschool.model.graph import (
     SAME_AS_ID,
     Edge,
     Inference,
+    Names,
     is_literal,
     name_id,
     spelled_out,
@@ -40,15 +43,19 @@ from nightschool.store import triples
 from nightschool.store.transaction import Transaction
 
 MATCHES_PER_TRIPLE = 10  # What each new triple adds to a rule's limit, so that a large import is no runaway.
+# An ontology's conclusions can pass through a self-loop, so these rules keep theirs. No read shows one.
+_LOOPING = {rule for rule in BUILT_IN if is_variable(rule.head[1])}
 
 Key = tuple[int, int, int, str]  # A triple's ids and its scope.
 _key = itemgetter(*map(Edge._fields.index, ("s", "p", "o", "scope")))
+_is_private = attrgetter("private")
 
 
 def is_due(tx: Transaction) -> bool:
     return triples.inferred(tx) < triples.last_id(tx)
 
 
+@in_bulk()
 def infer(tx: Transaction, *, afresh: bool = False) -> Inference:
     """Draw the conclusions of what is new since the last run, or `afresh` of everything."""
     done = 0 if afresh else triples.inferred(tx)
@@ -61,6 +68,7 @@ def infer(tx: Transaction, *, afresh: bool = False) -> Inference:
     return result
 
 
+@in_bulk()
 def restore(tx: Transaction, lost: Sequence[Edge]) -> None:
     """After a removal, conclude again those of the lost triples that have another proof."""
     done, heads = triples.last_id(tx), _Batch(facts(lost))
@@ -111,8 +119,10 @@ class _Run:
 
     def joined_by(self, new: Sequence[Edge]) -> list[Edge]:
         """The older edges to which new equivalences give other names."""
-        ids = self._aliases.every({link.s for link in new if link.p == SAME_AS_ID})
-        return list({edge: None for end in "spo" for edge in stored(self._tx, {end: ids}, self._done)})
+        links = [edge for edge in new if edge.p == SAME_AS_ID]
+        ids, scopes = Aliases(self._tx).load(link.s for link in links), reach({link.scope for link in links})
+        older = (edge for end in "spo" for edge in stored(self._tx, {end: ids, "scope": scopes}, self._done))
+        return list({edge.id: edge for edge in older}.values())
 
     def saturate(self, new: list[Edge], done: int) -> Inference:
         iterations = 0
@@ -153,7 +163,9 @@ class _Run:
             self._spent[rule] += len(matches)
             self._offer(rule, order, matches)
 
-    def _predicates(self, patterns: tuple, first: int, batch: _Batch, fetches: list[Fetch]) -> Iterable[int]:
+    def _predicates(
+        self, patterns: tuple[Names, ...], first: int, batch: _Batch, fetches: list[Fetch]
+    ) -> Iterable[int]:
         """Those worth trying. Where another pattern speaks of the predicate, one edge of each is enough to tell."""
         variable = patterns[first][1]
         about = next((at for at, (s, _, o) in enumerate(patterns) if at != first and variable in (s, o)), None)
@@ -185,14 +197,14 @@ class _Run:
     def conclude(self) -> list[Edge]:
         """Store what was found, unless it is known with as much confidence in its scope or in `global`."""
         found, self._found, known = self._found, {}, self._known
-        s, p, _, scopes = map(set, zip(*found, strict=True)) if found else (set(),) * 4
-        self._note(triples.fetch(self._tx, s=s, p=p, scope=scopes | {GLOBAL}, upto=self._done))
+        subjects, predicates, scopes = ({key[at] for key in found} for at in (0, 1, 3))
+        self._note(triples.fetch(self._tx, s=subjects, p=predicates, scope=scopes | {GLOBAL}, upto=self._done))
         edges: list[Edge] = []
         id = triples.last_id(self._tx)
         for key in sorted(found, key=lambda key: key[3] != GLOBAL):
             (s, p, o, scope), (confidence, match, shape) = key, found[key]
             before = max(known.get(key, -1), known.get((s, p, o, GLOBAL), -1))
-            if confidence <= before or s == o or p == SAME_AS_ID or s == RULE_ID:
+            if confidence <= before or s == RULE_ID or p == SAME_AS_ID or (s == o and shape.rule not in _LOOPING):
                 continue
             used = [match[block + EDGE] for block in shape.blocks]
             subject, predicate, object = [n if isinstance(n, str) else used[n[0]][n[1]] for n in shape.names]
@@ -201,11 +213,11 @@ class _Run:
             if is_literal(subject) or (scope != GLOBAL and all(edge.scope == GLOBAL for edge in used)):
                 continue
             premises = " ".join({str(edge.id): None for edge in used})
-            private = any([edge.private for edge in used])
+            private = any(map(_is_private, used))
             triple = (subject, predicate, object, confidence, scope, shape.rule.name)
             edges.append(Edge(*triple, s, p, o, id := id + 1, private, None, premises))
             known[key] = confidence
-            self._added += before < 0
+            self._added += before < 0 and s != o
         triples.append(self._tx, edges)
         return edges
 

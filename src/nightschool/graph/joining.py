@@ -79,6 +79,11 @@ def stored(tx: Transaction, wanted: Wanted, upto: int | None = None) -> list[Edg
     return edges if s == {RULE_ID} or p == {SAME_AS_ID} else facts(edges)
 
 
+def reach(scopes: set[str]) -> set[str] | None:
+    """The scopes that can be joined with these. For `global` that is all, or `None`."""
+    return None if GLOBAL in scopes else scopes | {GLOBAL}
+
+
 def facts(edges: Iterable[Edge]) -> list[Edge]:
     return [edge for edge in edges if edge.p != SAME_AS_ID and edge.s != RULE_ID]
 
@@ -106,7 +111,7 @@ def _extended(matches: list[Match], known: dict[int, int], fetch: Fetch, aliases
 
     scopes = {scope for _, _, scope, _, _ in probes}
     wanted: Wanted = {"spo"[position]: {ids[at] for _, ids, *_ in probes} for at, position in enumerate(known)}
-    edges = list(fetch(wanted | {"scope": None if GLOBAL in scopes else scopes | {GLOBAL}}))
+    edges = list(fetch(wanted | {"scope": reach(scopes)}))
     columns = [_IDS + position for position in known]
     anywhere = _grouped(edges, getter(columns)) if GLOBAL in scopes else {}
     within = _grouped(edges, getter([*columns, Edge._fields.index("scope")])) if scopes != {GLOBAL} else {}

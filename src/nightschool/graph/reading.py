@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from nightschool.graph.aliases import Aliases, is_visible
+from nightschool.graph.bulk import in_bulk
 from nightschool.graph.joining import EDGE, TooManyMatches, Wanted, facts, is_variable, join, plan, stored
 from nightschool.graph.rules import BUILT_IN
 from nightschool.model.errors import InvalidInput
@@ -33,7 +34,8 @@ class _View:
         self.representative = cache(self._representative)
 
     def seen(self, edges: Iterable[Edge]) -> list[Edge]:
-        return [e for e in edges if is_visible(e, self.scopes, self._private) and (self._derived or not e.rule)]
+        wanted = (edge for edge in edges if not edge.rule or (self._derived and edge.s != edge.o))
+        return [edge for edge in wanted if is_visible(edge, self.scopes, self._private)]
 
     def fetch(self, wanted: Wanted) -> list[Edge]:
         return self.seen(stored(self._tx, wanted | {"scope": self.scopes or wanted.get("scope")}))
@@ -56,6 +58,7 @@ class _View:
         return list(found.values())
 
 
+@in_bulk()
 def find(
     tx: Transaction,
     scopes: Sequence[str],
@@ -119,7 +122,7 @@ def around(
     """Triples with one of these names at either end. Of a name that has more than `limit`, only some are read."""
     view = _View(tx, scopes, private, derived)
     near = partial(triples.fetch, tx, limit=limit)
-    ids = view.aliases.every(set(map(name_id, names)))
+    ids = view.aliases.load(map(name_id, names))
     edges = [edge for id in ids for edge in near(s=[id], scope=view.scopes) + near(o=[id], scope=view.scopes)]
     return view.distinct(view.seen(facts(edges)))[:limit]
 

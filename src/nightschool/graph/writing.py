@@ -54,7 +54,7 @@ def add_claims(tx: Transaction, origin: Origin, claims: Sequence[Claim]) -> int:
     claims = _without_credentials(claims)
     safe = {name: redact(storable(name)) for name in {name for claim in claims for name in claim[:3]}}
     ids = {name: name_id(kept) for name, kept in safe.items()}
-    have = _asserted_already(tx, origin, *({ids[claim[at]] for claim in claims} for at in (0, 1)))
+    have = _asserted_already(tx, origin, {ids[claim[0]] for claim in claims}, {ids[claim[1]] for claim in claims})
     edges: list[Edge] = []
     id, scope, private, source = triples.last_id(tx), origin.scope, origin.private, origin.id
     for s, p, o, confidence in claims:

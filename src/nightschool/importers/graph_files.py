@@ -4,6 +4,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from nightschool.graph import reading, writing
+from nightschool.graph.bulk import in_bulk
 from nightschool.graph.rules import read_rules
 from nightschool.importers import csv_triples, rdf
 from nightschool.model.errors import InvalidInput
@@ -18,6 +19,7 @@ MAX_BYTES = 200_000_000  # A file is read whole, and added in one transaction.
 _MAX_PROBLEMS = 100
 
 
+@in_bulk()
 def import_triples(space: Workspace, path: Path, scope: str | None, *, dry_run: bool = False) -> Imported:
     claims: list[writing.Claim] = []
     added = 0

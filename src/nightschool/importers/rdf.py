@@ -100,9 +100,9 @@ def written(triples: Iterable[Names], suffix: str) -> str:
         full = spelled_out(name)
         line = f"<a:> <a:> {full if full.startswith(('_:', '<', chr(34))) else f'<{full}>'} ."
         with suppress(SyntaxError, ValueError):
-            (quad,) = () if is_plain(name) else ox.parse(line, ox.RdfFormat.N_TRIPLES)
-            if isinstance(quad.object, (ox.NamedNode, *allowed)):
-                return quad.object
+            quads = [] if is_plain(name) else list(ox.parse(line, ox.RdfFormat.N_TRIPLES))
+            if len(quads) == 1 and isinstance(quads[0].object, (ox.NamedNode, *allowed)):
+                return quads[0].object
         return ox.NamedNode(_PLAIN + quote(name, safe=""))
 
     rows = (ox.Triple(term(s, ox.BlankNode), term(p), term(o, ox.BlankNode, ox.Literal)) for s, p, o in triples)

@@ -133,8 +133,8 @@ class Proof(Record):
     origin: Origin | None = None
     premises: list["Proof"] = Field(default_factory=list)
 
-    def lines(self, indent: str = "") -> Iterator[str]:
-        """One step a line, with its premises indented under it."""
+    def steps(self, depth: int = 0) -> Iterator[tuple[int, str]]:
+        """Each step in words, with its depth, and its premises after it."""
         subject, predicate, object, confidence, _, rule = self.triple
         said = f"rule: {object}" if subject == RULE else f"{subject} {predicate} {object}"
         if self.origin:
@@ -142,9 +142,9 @@ class Proof(Record):
             basis += f": {self.origin.quote}" if self.origin.quote else ""
         else:
             basis = f"by {'a rule' if str(rule).startswith('?') else f'the rule {rule}'}"
-        yield f"{indent}{said}  [{confidence:.2f}, {basis}]"
+        yield depth, f"{said} [{confidence:.2f}, {basis}]"
         for premise in self.premises:
-            yield from premise.lines(f"{indent}  ")
+            yield from premise.steps(depth + 1)
 
 
 class Rule(Record):

@@ -1,10 +1,11 @@
 """Triples and their origins."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import Any, cast
 
-from sqlalchemy import Executable, Table, bindparam, select
+from sqlalchemy import CursorResult, Executable, Table, bindparam, select
 
 from nightschool.model.graph import Edge, Origin
 from nightschool.store import progress
@@ -19,6 +20,7 @@ _WRITTEN, _INFERRED, _STOPPED = ("graph", "written"), ("graph", "inferred"), "st
 _PART = 5000  # Values in one `IN`.
 _FEW = 8  # A database tries every combination of the lists in a query, so all but the first are short.
 _EDGES = select(*(triples.c[name] for name in Edge._fields)).where(own(triples))
+_as_edge = partial(tuple.__new__, Edge)
 
 
 def fetch(tx: Transaction, *, upto: int | None = None, limit: int | None = None, **wanted: Values) -> list[Edge]:
@@ -43,7 +45,8 @@ def _fetching(names: tuple[str, ...], bounded: bool, limit: int | None) -> Execu
 
 
 def _edges(tx: Transaction, statement: Executable, **parameters: Any) -> list[Edge]:
-    return list(map(Edge._make, tx.run(statement, **parameters).all()))
+    with tx.run(statement, **parameters) as result:
+        return list(map(_as_edge, cast(CursorResult[Any], result).cursor.fetchall()))
 
 
 def spellings(tx: Transaction, ids: Collection[int], scopes: Values, private: bool) -> dict[int, str]:
@@ -68,10 +71,11 @@ def last_id(tx: Transaction) -> int:
 
 
 def append(tx: Transaction, edges: Sequence[Edge]) -> None:
-    """Their ids go on from `last_id`."""
+    """All asserted or all derived, with ids that go on from `last_id`."""
     if edges:
-        _insert(tx, triples, edges)
-        _insert(tx, triple_uses, _uses(edges))
+        filled = {name: at for at, name in enumerate(Edge._fields) if edges[0][at] is not None}  # Nulls bind slowly.
+        _insert(tx, triples, list(filled), map(itemgetter(*filled.values()), edges))
+        _insert(tx, triple_uses, ["premise", "conclusion"], _uses(edges))
         progress.set_watermark(tx, *_WRITTEN, edges[-1].id)
 
 
@@ -79,12 +83,13 @@ def _uses(edges: Iterable[Edge]) -> list[tuple[int, int]]:
     return sorted((premise, edge.id) for edge in edges if edge.premises for premise in edge.premise_ids)
 
 
-def _insert(tx: Transaction, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+def _insert(tx: Transaction, table: Table, columns: list[str], values: Iterable[tuple[Any, ...]]) -> None:
     """Straight to the driver, since making a dict of each row takes longer than storing it."""
-    if rows:
-        marks = ["?" if tx.connection.dialect.paramstyle == "qmark" else "%s"] * len(table.c)
-        statement = f"INSERT INTO {table.name} ({', '.join(table.c.keys())}) VALUES ({', '.join(marks)})"
-        tx.connection.exec_driver_sql(statement, list(map((tx.workspace,).__add__, rows)))
+    if rows := list(map((tx.workspace,).__add__, values)):
+        marks = ", ".join(["?" if tx.connection.dialect.paramstyle == "qmark" else "%s"] * len(rows[0]))
+        tx.connection.exec_driver_sql(
+            f"INSERT INTO {table.name} (workspace, {', '.join(columns)}) VALUES ({marks})", rows
+        )
 
 
 def remove(tx: Transaction, edges: Sequence[Edge]) -> list[Edge]:
@@ -124,7 +129,7 @@ def mark_changed(tx: Transaction, scopes: Iterable[str]) -> None:
 def changed(tx: Transaction, since: int) -> dict[str, int]:
     """The scopes whose asserted triples, equivalences or rules changed after this revision, each with its latest."""
     statement = select(*graph_revisions.c["scope", "revision"]).where(own(graph_revisions))
-    return {scope: revision for scope, revision in tx.run(statement.where(graph_revisions.c.revision > since))}
+    return {row.scope: row.revision for row in tx.run(statement.where(graph_revisions.c.revision > since))}
 
 
 def inferred(tx: Transaction) -> int:
