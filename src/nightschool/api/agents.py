@@ -15,12 +15,20 @@ _AGENT = "agent:"
 class Agents:
     """A name that was never defined is a general agent, and so is `None`, which has no scope of its own either."""
 
-    def __init__(self, space: Workspace, scope: str | None, view: SettingsView, recall: Callable[..., Context]) -> None:
+    def __init__(
+        self,
+        space: Workspace,
+        scope: str | None,
+        view: SettingsView,
+        recall: Callable[..., Context],
+        session: str | None = None,
+    ) -> None:
         self._space = space
         self._scope = scope
         self._settings = view
         self._skills = Skills(space, scope)
         self._recall = recall
+        self._session = session
 
     def define(self, name: str, *, skills: Sequence[str] = (), scopes: Sequence[str] = ()) -> Agent:
         """With no `skills` it may use them all. It reads `scopes` besides `global` and its own."""

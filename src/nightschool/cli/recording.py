@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from nightschool.model.events import Event
 
 Session = Annotated[str | None, typer.Option(help="The conversation that it belongs to.")]
+Skill = Annotated[str | None, typer.Option(help="The skill that was used.")]
 
-app = typer.Typer(help="Record a message, task, edit or feedback. `learn` then reads it.", no_args_is_help=True)
+app = typer.Typer(help="Record what happened. `learn` then reads it.", no_args_is_help=True)
 
 
 @app.command()
@@ -41,14 +42,15 @@ def task(
     tool: Annotated[list[str] | None, typer.Option(help="A tool that was used; repeat it for more.")] = None,
     error: Annotated[str | None, typer.Option(help="What went wrong.")] = None,
     kind: Annotated[str | None, typer.Option(help="Your own name for this kind of task.")] = None,
-    skill: Annotated[str | None, typer.Option(help="The skill that was used.")] = None,
+    skill: Skill = None,
+    id: Annotated[str | None, typer.Option(help="The name that `context --task` was given.")] = None,
     session: Session = None,
     scope: Scope = None,
     json: Json = False,
 ) -> None:
     """Record a finished task."""
     fields: dict[str, Any] = {"outcome": outcome, "approach": approach, "error": error, "kind": kind, "skill": skill}
-    _recorded(ns.bind(scope, session).record.task(request, tools=tool or (), **fields), json)
+    _recorded(ns.bind(scope, session).record.task(request, tools=tool or (), task=id, **fields), json)
 
 
 @app.command()
@@ -78,6 +80,40 @@ def feedback(
 ) -> None:
     """Record what the user made of a decision."""
     _recorded(ns.bind(scope, session).record.feedback(decision, verdict=verdict, reason=reason), json)
+
+
+@app.command()
+@command
+def action(
+    ns: "Nightschool",
+    what: Annotated[str, typer.Argument(help="What the agent did.")],
+    window_days: Annotated[float, typer.Option(help="How long an outcome may take.")] = 14,
+    skill: Skill = None,
+    agent: Annotated[str | None, typer.Option(help="The agent that did it.")] = None,
+    id: Annotated[str | None, typer.Option(help="Your own id, as `context --action` was given it.")] = None,
+    session: Session = None,
+    scope: Scope = None,
+    json: Json = False,
+) -> None:
+    """Record something that was done, whose outcome comes later."""
+    record = ns.bind(scope, session).record
+    _recorded(record.action(what, window_days=window_days, skill=skill, agent=agent, id=id), json)
+
+
+@app.command()
+@command
+def outcome(
+    ns: "Nightschool",
+    action: Annotated[str, typer.Argument(help="The action's id.")],
+    label: Annotated[str, typer.Argument(help="Such as engaged, churned or escalated.")],
+    score: Annotated[float | None, typer.Option(help="From 0, bad, to 1, good.")] = None,
+    resolved: Annotated[bool | None, typer.Option(help="Whether the matter was resolved.")] = None,
+    at: Annotated[str | None, typer.Option(help="When it happened, in ISO 8601. Default: now.")] = None,
+    scope: Scope = None,
+    json: Json = False,
+) -> None:
+    """Record what came of an action."""
+    _recorded(ns.bind(scope).record.outcome(action, label=label, score=score, resolved=resolved, at=at), json)
 
 
 def _recorded(event: "Event", json: bool) -> None:

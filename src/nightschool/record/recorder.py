@@ -8,6 +8,7 @@ from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Draft, Event, Role
 from nightschool.model.feedback import read_verdict
+from nightschool.model.impact import WINDOW_DAYS, ActionDetails, OutcomeDetails
 from nightschool.model.listing import one_of
 from nightschool.record.cleaning import clean, clean_name
 from nightschool.record.log import record
@@ -102,14 +103,13 @@ class Recorder:
         self,
         what: str,
         *,
-        window_days: float = 14,
+        window_days: float = WINDOW_DAYS,
         skill: str | None = None,
         agent: str | None = None,
         **place: Unpack[Place],
     ) -> Event:
         """Something that the agent did, whose outcome may come within the window."""
-        if not isinstance(window_days, int | float) or window_days <= 0:
-            raise InvalidInput("window_days is a number above 0")
+        ActionDetails.of(window_days=window_days)
         data = {"window_days": window_days, "skill": skill, "agent": agent}
         return self._one(self._draft("action", what, place, data=data))
 
@@ -122,11 +122,12 @@ class Recorder:
         resolved: bool | None = None,
         **place: Unpack[Place],
     ) -> Event:
-        """What came of an action. It takes the action's scope, and may be recorded before the action is."""
+        """What came of an action, with a `score` from 0 to 1. It may come first, and takes its action's scope."""
+        given = OutcomeDetails.of(action_id=action_id, score=score, resolved=resolved)
+        data = vars(given.but(action_id=clean_name(given.action_id)))
         with self._space.transaction() as tx:
-            for action in events.find(tx, id=clean_name(action_id), kind="action"):
+            for action in events.find(tx, id=data["action_id"], kind="action"):
                 place["scope"] = place.get("scope") or action.scope
-        data = {"action_id": action_id, "score": score, "resolved": resolved}
         return self._one(self._draft("outcome", label, place, data=data))
 
     def session_end(self, session: str, *, scope: str | None = None) -> Event:

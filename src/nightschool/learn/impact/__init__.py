@@ -1,0 +1,1 @@
+"""Works out what each lesson does to results, and what to suggest about it."""

@@ -1,0 +1,124 @@
+"""Turns clear results into suggestions. Only a trial can count against a lesson: its tasks may just be the hard ones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from nightschool.language.work.failures import categorise, clipped
+from nightschool.learn.common.experience import asked
+from nightschool.learn.impact.attribution import approach
+from nightschool.learn.impact.intervals import ALPHA, observed, tallies, verdict
+from nightschool.learn.impact.measuring import Recent
+from nightschool.model.events import Event
+from nightschool.model.impact import Comparison
+from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Change, Memory, Proposal, Retirement
+from nightschool.model.playbook import ADVICE
+from nightschool.model.scopes import EVERY_SCOPE
+from nightschool.model.skills import HIGH_CONFIDENCE, SKILL
+from nightschool.recall import skills
+from nightschool.store import events, memories, trials
+from nightschool.store.results import Result
+from nightschool.store.transaction import Transaction
+
+_WITNESSES = 3  # The latest results, which stand as the evidence for all.
+_FEWEST = 10  # Uses of an approach or a skill. The interval of an association is not to be trusted on fewer.
+_ERRORS_READ = 50
+_APPROACH_LENGTH = 300
+_PROVEN = "Shown to help, so give it priority: "
+_CAUTION = "Check that these steps fit the case before you follow them: like work has gone better without them."
+_NO_EXPERIMENT = "This is an association: no experiment was run."
+
+
+def from_trial(tx: Transaction, lesson: Memory, found: Comparison, draws: Sequence[Result]) -> Change | None:
+    """An agent's own reports can bring a card, and nothing more."""
+    basis = Basis.GUARDED if any(result.by_agent for result in draws) else Basis.INFERRED
+    evidence = {event.id: "" for event in _events(tx, draws, _WITNESSES)}
+    said, outcome = f"In a trial, {_rates(found)}.", verdict(found.difference)
+    if outcome == "hurts":
+        reason = f"{said} Retire this lesson?"
+        return Retirement(memory_id=lesson.id, source="outcome", basis=basis, reason=reason, evidence=evidence)
+    if outcome != "helps":
+        return None
+    quotes = memories.quotes(tx, conclusion=lesson.id)[lesson.id]
+    return Proposal(
+        **lesson.model_dump(include={"kind", "scope", "key", "category", "private"}),
+        text=clipped(_PROVEN + lesson.text, MAX_MEMORY_LENGTH - 1),
+        source="outcome",
+        confidence=1 - ALPHA,
+        importance=max(lesson.importance, 8),
+        details=lesson.details | {"replaces": lesson.id, "proven": True},
+        basis=basis,
+        reason=f"{said} Prefer this approach?",
+        evidence=evidence | {quote.event: quote.text for quote in quotes},
+    )
+
+
+def better_approaches(recent: Recent) -> Iterator[Proposal]:
+    """Within one scope and one sort of work, an approach that did clearly better than the others."""
+    groups: defaultdict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in recent.results:
+        if result.approach:
+            groups[result.scope, result.likeness].append(result)
+    for (scope, likeness), group in groups.items():
+        ways = tallies((result.approach, result.value) for result in group)
+        if not (usual := [way for way, tally in ways.items() if tally.results >= _FEWEST]):
+            continue
+        best, key = max(usual, key=lambda way: ways[way].good / ways[way].results), f"prefer:{likeness}"
+        found = observed({None: ways[best]}, tallies((None, one.value) for one in group), ALPHA / len(usual))
+        if verdict(found.difference) != "helps" or _was_suggested(recent.tx, scope, key, best):
+            continue
+        examples = _events(recent.tx, [result for result in group if result.approach == best], _WITNESSES)
+        how = clipped(approach(examples[-1]), _APPROACH_LENGTH).rstrip(".")
+        where = f'For tasks like "{asked(examples[-1])}", prefer' if examples[-1].kind == "task" else "Prefer"
+        yield Proposal(
+            text=f'{where} this approach: "{how}"',
+            kind="insight",
+            scope=scope,
+            key=key,
+            source="outcome",
+            confidence=HIGH_CONFIDENCE,
+            private=any(event.private for event in examples),
+            details={"finding": best},
+            basis=Basis.GUARDED,
+            reason=f"On like work, {_rates(found)}. {_NO_EXPERIMENT}",
+            evidence={event.id: approach(event) for event in examples},
+        )
+
+
+def weak_skills(recent: Recent) -> Iterator[Proposal]:
+    """A line for a skill that did clearly worse than like work. It is one of ours, so it has no scope's detail."""
+    every = tallies((result.likeness, result.value) for result in recent.results)
+    active = skills.active(recent.tx, [EVERY_SCOPE])
+    for name, skill in active.items():
+        used, key = recent.using(skill), f"revise:{name}"
+        found = observed(tallies((result.likeness, result.value) for result in used), every, ALPHA / len(active))
+        if len(used) < _FEWEST or verdict(found.difference) != "hurts":
+            continue
+        failed = _events(recent.tx, [result for result in used if (result.value or 0) < 1], _ERRORS_READ)
+        causes = Counter(categorise(str(event.data["error"])) for event in failed if "error" in event.data)
+        if not _was_suggested(recent.tx, SKILL + name, key, skill.id):
+            yield Proposal(
+                type="skill",
+                text=ADVICE[causes.most_common(1)[0][0]] if causes else _CAUTION,
+                kind="procedure",
+                scope=SKILL + name,
+                key=key,
+                source="outcome",
+                confidence=HIGH_CONFIDENCE,
+                details={"changes": name, "finding": skill.id},
+                basis=Basis.GUARDED,
+                reason=f"Revise the skill {name}? Like work went better without it: {_rates(found)}. {_NO_EXPERIMENT}",
+                evidence={event.id: "" for event in failed[-_WITNESSES:]},
+            )
+
+
+def _was_suggested(tx: Transaction, scope: str, key: str, finding: object) -> bool:
+    return any(memory.details.get("finding") == finding for memory in trials.lessons(tx, scope=scope, key=key))
+
+
+def _events(tx: Transaction, found: Sequence[Result], limit: int) -> list[Event]:
+    return events.find(tx, seq=sorted(result.seq for result in found)[-limit:])
+
+
+def _rates(found: Comparison) -> str:
+    given, other = found.with_it, found.without
+    return f"{given.rate:.0%} of {given.count:,} went well with it, and {other.rate:.0%} of {other.count:,} without"
