@@ -49,6 +49,12 @@ def fill_every_table(ns):
     cards = {card.text: card.id for card in ns.learn().waiting}
     ns.inbox.approve(cards[BOAT])
     ns.inbox.dismiss(cards["I live in Rome."], "A holiday.")
+    ns.settings.update(pool_patterns=True)
+    ns.record.task("Pay the yard", outcome="failure", tools=["ledger"], error="timed out", **ANA)
+    ns.record.outcome(ns.record.action("Sent a reminder", **ANA).id, label="engaged")
+    ns.impact.start_trial(ns.inbox.approve(ns.learn().waiting[0].id).memory_id)
+    ns.context("My boat?", **ANA)
+    ns.learn()
     with ns._space.transaction(write=True) as tx:  # What a language model's run leaves behind.
         tx.insert(readings, [{"seq": tx.counters.seq, "batch": tx.counters.seq, "done": True, "failures": 0}])
         briefings.write(tx, "s1", briefings.Briefing("user:ana"))

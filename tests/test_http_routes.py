@@ -62,6 +62,12 @@ ROUTES = {
     "POST /suggestions/{card}/undo": (OWNER, None),
     "POST /suggestions/{card}/answer": (OWNER, {"answer": "yes"}),
     "POST /suggestions/{card}/approve": (OWNER, None),
+    "GET /impact?scope={scope}": (OWNER, None),
+    "GET /actions?scope={scope}": (OWNER, None),
+    "PUT /memories/{lesson}/trial": (OWNER, {}),
+    "GET /trials?scope={scope}": (OWNER, None),
+    "GET /memories/{lesson}/impact": (OWNER, None),
+    "DELETE /memories/{lesson}/trial": (OWNER, None),
     "GET /onboarding": (OWNER, None),
     "POST /onboarding": (OWNER, {"answers": {}, "scope": "{scope}"}),
     "GET /agents": (UNLIMITED, None),
@@ -88,6 +94,7 @@ ROUTES = {
     "POST /erase": (UNLIMITED, {"scope": "{scope}"}),
 }
 OPEN = {("GET", "/health"), ("GET", "/sign-in"), ("GET", "/sign-in/expired"), (None, "/static")}
+MCP = {("POST", "/mcp")}  # Its rights are tested in test_mcp.py.
 
 
 def listed(routes):
@@ -106,6 +113,7 @@ def built(tmp_path_factory):
         ns.remember("My boat is named Teal.", scope="user:ana")
         bo = ns.bind(BO, "s1")
         bo.record.task(f"Book a berth for {WORD}", outcome="success", approach=f"Rang about {WORD}.")
+        bo.record.action(f"Wrote to {WORD}")
         bo.record.edit(f"Dear {WORD}", f"Hi {WORD}")
         bo.record.feedback(f"Sold {WORD}", verdict="rejected", reason=f"I love {WORD}")
         bo.remember(f"Sign off with {WORD}.", kind="style")
@@ -113,6 +121,7 @@ def built(tmp_path_factory):
         ns.learn()
         ids = {
             "memory": bo.remember(f"My boat is named {WORD}.").id,
+            "lesson": bo.memories.list(kind="playbook")[0].id,
             "commitment": bo.commitments.add(f"Paint {WORD}.").id,
             "card": bo.inbox.list()[0].id,
             "task": bo.task(f"Moor {WORD}").id,
@@ -164,7 +173,7 @@ def test_every_route_is_known(ns):
         next((method, route.path) for given, route in routes if given == method and route.path_regex.match(path))
         for method, path in known
     }
-    assert {(method, route.path) for method, route in routes} == reached | cookie_only | OPEN
+    assert {(method, route.path) for method, route in routes} == reached | cookie_only | OPEN | MCP
 
 
 def test_an_owner_can_use_every_route_so_the_refusals_below_are_real(world):

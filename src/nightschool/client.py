@@ -24,6 +24,7 @@ from nightschool.api.onboarding import Onboarding
 from nightschool.api.playbook import Playbook
 from nightschool.api.settings import Scopes, SettingsView
 from nightschool.api.skills import Skills
+from nightschool.api.supplying import occasion, supply
 from nightschool.api.task import Task
 from nightschool.api.tokens import Tokens
 from nightschool.api.tools import make_tools
@@ -114,7 +115,7 @@ class Nightschool:
         self.goals = Goals(space, scope)
         self.impact = Impact(space, scope)
         self.tokens = Tokens(space, scope)
-        self.agents = Agents(space, scope, self.settings, self.context)
+        self.agents = Agents(space, scope, self.settings, self.context, session)
 
     def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
         handle = copy(self)
@@ -218,19 +219,23 @@ class Nightschool:
         max_tokens: int = 800,
         session: str | None = None,
         task: str | None = None,
+        action: str | None = None,
         private: bool = True,
         skip: Skip = lambda item: False,
     ) -> Context:
         """What the agent should know for this request.
 
-        `private=False` leaves out private text, and `skip` any item that the agent has already.
+        `private=False` leaves out private text, and `skip` any item that the agent has already. With a `session`,
+        `task` or `action`, it notes what it supplied, for `ns.impact`.
         """
         visible = self._visible(scope)
         asked = read_query(self._space, query, visible)
+        work = occasion(scope, self._scope, session or self._session, task, action)
         session = clean_name(session or self._session or (task and f"task:{task}"))
         with self._space.transaction() as tx:
             only = Filter(visible, tx.now.astimezone(settings.read(tx, visible[0]).zone), private=private)
-            return build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens), skip)
+            page = build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens), skip)
+            return supply(self._space, tx, page, work)
 
     def profile(self, scope: scopes.Scopes = None) -> Profile:
         with self._space.transaction() as tx:
@@ -245,12 +250,14 @@ class Nightschool:
         if workspace == (scope is not None or session is not None) or session == "":
             raise InvalidInput("name what to erase: a scope, a session, or the workspace")
         scope = EVERY_SCOPE if workspace else self._scope if scope is None else check_scope(scope)
+        self._space.outbox.flush()
         return erasing.erase_events(self._space, scope, clean_name(session))
 
     def export(self, path: PathLike, scope: str | None = None) -> None:
         """Write the workspace, or one scope, to a file that `import_` reads. Private text is included."""
         from nightschool.importers.archive import export_lines
 
+        self._space.outbox.flush()
         scope = self._scope if scope is None else check_scope(scope)
         with destination(self._space.database, path) as target, self._space.transaction() as tx:
             write_atomically(target, export_lines(tx, scope or EVERY_SCOPE, last_read(tx, self._registry.readers())))
@@ -282,6 +289,7 @@ class Nightschool:
         """Stop the jobs and close the database. A handle from `workspace` or `bind` leaves that to its origin."""
         if self._is_root:
             self.stop()
+            self._space.outbox.close()
             self._space.callbacks.close()
             self._space.cache.clear()
             self._space.database.close()

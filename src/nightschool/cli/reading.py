@@ -20,13 +20,21 @@ def context(
     scope: Scopes = None,
     max_tokens: Annotated[int, typer.Option(help="The budget, at 4 bytes a token.")] = 800,
     session: Annotated[str | None, typer.Option(help="Add this session's corrections.")] = None,
+    task: Annotated[str | None, typer.Option(help="Note what is supplied for the task of this id.")] = None,
+    action: Annotated[str | None, typer.Option(help="Note what is supplied for the action of this id.")] = None,
     private: Annotated[bool, typer.Option(help="Include private text.")] = True,
     global_: Global = False,
     json: Json = False,
 ) -> None:
     """Print what to put in the prompt for a request. Inside a known project, that project's lessons are included."""
     found = ns.context(
-        request, scope=_scopes(ns, scope, global_), max_tokens=max_tokens, session=session, private=private
+        request,
+        scope=_scopes(ns, scope, global_),
+        max_tokens=max_tokens,
+        session=session,
+        task=task,
+        action=action,
+        private=private,
     )
     if json:
         show.json(found)

@@ -5,6 +5,7 @@ was read.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,12 +19,13 @@ from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 from nightschool.model.goals import AgentState
 from nightschool.model.graph import Origin
+from nightschool.model.impact import Supply, Trial
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import EVERY_SCOPE, Scope
 from nightschool.model.settings import OwnerSettings, checked_settings
 from nightschool.model.suggestions import Card
 from nightschool.record.cleaning import clean_name
-from nightschool.store import agent, events, memories, settings, suggestions, tombstones, triples
+from nightschool.store import agent, events, memories, settings, suggestions, supplies, tombstones, trials, triples
 from nightschool.store.transaction import Transaction
 
 FORMAT = 1
@@ -64,17 +66,27 @@ class GraphLine(Record):
     triples: list[Annotated[Claim, BeforeValidator(claim)]]
 
 
+class TrialLine(Record):
+    trial: Trial
+
+
+class SuppliesLine(Record):
+    supplies: list[Supply]
+
+
 class ErasedLine(Record):
     erased: dict[str, AwareDatetime]
     salts: Annotated[list[str], Field(max_length=100)]
 
 
-Line = SettingLine | EventLine | MemoryLine | GraphLine | ErasedLine
+Line = SettingLine | EventLine | MemoryLine | GraphLine | TrialLine | SuppliesLine | ErasedLine
 _LINES: dict[str, type[Line]] = {
     "setting": SettingLine,
     "event": EventLine,
     "memory": MemoryLine,
     "origin": GraphLine,
+    "trial": TrialLine,
+    "supplies": SuppliesLine,
     "erased": ErasedLine,
 }
 # By field. Ids are left alone, since one may have a secret's shape by chance.
@@ -114,6 +126,10 @@ def _lines(tx: Transaction, scope: str, last_read: int) -> Iterator[Record]:
         claims = sorted(edge[:4] for edge in triples.resting_on(tx, origin))
         for start in range(0, len(claims), _PAGE):
             yield GraphLine(origin=origin, triples=claims[start : start + _PAGE])
+    yield from (TrialLine(trial=trial) for trial in trials.find(tx, **match))
+    notes = supplies.every(tx, scope)
+    while some := list(islice(notes, _PAGE)):
+        yield SuppliesLine(supplies=some)
     erased = list(tombstones.every(tx).items()) if scope == EVERY_SCOPE else []
     for start in range(0, len(erased), _PAGE):
         yield ErasedLine(erased=dict(erased[start : start + _PAGE]), salts=tx.counters.salts)

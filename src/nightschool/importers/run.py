@@ -22,7 +22,7 @@ from nightschool.record.cleaning import clean
 from nightschool.record.log import Batch, sift
 from nightschool.review import gate
 from nightschool.review.ledger import Ledger, open_ledger
-from nightschool.store import agent, events, memories, settings, tombstones
+from nightschool.store import agent, events, memories, settings, supplies, tombstones, trials
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -177,6 +177,10 @@ class _Import:
                     agent.restore(ledger.tx, line.agent)
                 elif isinstance(line, archive.GraphLine):
                     _restore_triples(ledger, line)
+                elif isinstance(line, archive.TrialLine):
+                    trials.restore(ledger.tx, line.trial)
+                elif isinstance(line, archive.SuppliesLine):
+                    supplies.restore(ledger.tx, line.supplies)
                 elif isinstance(line, archive.ErasedLine):
                     tombstones.add(ledger.tx, line.salts, line.erased)
                 elif isinstance(line, archive.SettingLine) and line.setting in OwnerSettings.model_fields:

@@ -8,7 +8,7 @@ from nightschool.model.memories import STATED
 from nightschool.model.suggestions import STILL_TRUE
 from nightschool.recall.markdown import write_views
 from nightschool.review.ledger import open_ledger
-from nightschool.store import backlog, index, memories, progress, removal, settings, suggestions
+from nightschool.store import backlog, index, memories, progress, removal, settings, suggestions, supplies
 
 _OPEN_QUESTIONS = 3  # "Still accurate?" cards in the inbox at one time.
 
@@ -29,6 +29,7 @@ def retain(readers: Callable[[], Iterable[tuple[str, str]]], work: Work) -> None
             expired = removal.expired(
                 tx, read, progress.watermark(tx, index.INDEXER, work.space.encoder.id), before, excess
             )
+            supplies.expire(tx, before, expired)
             if not expired:
                 return
             removal.remove_events(tx, seq=expired)

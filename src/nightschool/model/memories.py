@@ -94,6 +94,7 @@ class Retirement(Change):
     """Something that no longer holds."""
 
     memory_id: str
+    source: Source | None = Field(default=None, description="Of its card, if that is not the memory's own.")
 
 
 class Memory(Lesson):

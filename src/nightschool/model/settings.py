@@ -42,6 +42,8 @@ class OwnerSettings(Record):
     memory_pressure: Share = Field(default=0.8, description="Consolidate working memory when it is fuller than this.")
     persona: Name | None = Field(default=None, description="Who the agent is, when it chats.")
     vetoes: list[Name] = Field(default_factory=list, description="Tools that it never runs for a goal.")
+    trial_new_lessons: bool = Field(default=False, description="Put every new inferred lesson on trial.")
+    pool_patterns: bool = Field(default=False, description="Share patterns, and no text, with other workspaces.")
     daily_calls: NonNegativeInt | None = Field(default=None, description="Model calls a day, up to the ceiling.")
     daily_tokens: NonNegativeInt | None = Field(default=None, description="Model tokens a day, up to the ceiling.")
 
@@ -59,6 +61,7 @@ class Settings(OwnerSettings):
     max_daily_calls: NonNegativeInt = Field(default=200, description="The ceiling on model calls a day.")
     max_daily_tokens: NonNegativeInt = Field(default=500_000, description="The ceiling on model tokens a day.")
     paused: bool = Field(default=False, description="Record nothing but what the owner asks to have remembered.")
+    pool_minimum: int = Field(default=50, ge=2, le=10_000, description="Workspaces that a pooled pattern must hold in.")
     folder: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] | None = Field(
         default=None, description="Where this scope's readable files are written."
     )

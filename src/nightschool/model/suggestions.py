@@ -45,6 +45,7 @@ class Card(Record):
     options: list[str] = Field(default_factory=list, description="The answers that a question takes.")
     notice: str | None = Field(default=None, description="What has changed since it was made.")
     chance: float = Field(default=UNRANKED, description="Of approval, by the owner's record. -1 until there is one.")
+    raised_by: Source | None = Field(default=None, description="Its source, if that is not its memory's.")
     resolutions: list[Resolution] = Field(default_factory=list)
 
     @property

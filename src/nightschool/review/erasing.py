@@ -26,6 +26,7 @@ from nightschool.store import (
     progress,
     removal,
     settings,
+    supplies,
     tombstones,
     triples,
 )
@@ -66,6 +67,7 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
         doomed = {} if session else {memory.id: memory for memory in memories.find(tx, **match)}
         shaken = memories.find(tx, id=[id for id in lost if id not in doomed])
         doomed |= {memory.id: memory for memory in shaken if not _rests_on_remaining(ledger, memory, lost[memory.id])}
+        supplies.erase(tx, **match)
         removed = removal.remove_events(tx, **match)
         briefings.remove(tx, **match)
         counts = _erase_memories(ledger, list(doomed.values()))
@@ -83,7 +85,7 @@ def erase_events(space: Workspace, scope: str | None, session: str | None) -> Er
 def _scope_of(tx: Transaction, session: str | None) -> str:
     quoted = {quote.scope for quotes in memories.quotes(tx, session=session).values() for quote in quotes}
     asserted = {origin.scope for origin in triples.origins(tx, session=session).values()}
-    scopes = quoted.union(asserted, events.scopes(tx, session=session))
+    scopes = quoted.union(asserted, events.scopes(tx, session=session), supplies.scopes_of(tx, session))
     if len(scopes) > 1:
         raise InvalidInput(f"{len(scopes)} scopes have a session of that name: name the scope too")
     return next(iter(scopes), GLOBAL)

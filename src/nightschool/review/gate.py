@@ -173,7 +173,9 @@ def _retire(ledger: Ledger, retirement: Retirement, quotes: Sequence[Quote]) -> 
         # The request is kept with the memory: it may repeat it, and must not be quoted in its place.
         if verdict is Verdict.DROP or memory.at > at or not memories.support(ledger.tx, memory.id, quotes):
             break
-        card = ledger.post(memory, type="question", reason=retirement.reason, options=NO_LONGER_TRUE)
+        card = ledger.post(
+            memory, type="question", reason=retirement.reason, options=NO_LONGER_TRUE, raised_by=retirement.source
+        )
         if verdict is not Verdict.APPLY:
             return Decision("waiting", memory)
         ledger.resolve(card, memory, "applied")

@@ -21,7 +21,7 @@ from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
 from nightschool.review import approvals, policy, trust
 from nightschool.review.neighbours import CLAIMS, Neighbour, neighbours
-from nightschool.store import index, memories, settings, suggestions
+from nightschool.store import index, memories, settings, suggestions, trials
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -93,6 +93,8 @@ class Ledger:
     def activate(self, memory: Memory, near: Sequence[Neighbour] | None = None) -> Memory:
         """Bring a saved memory into force. The newer statement wins, so it may go straight into history."""
         near = self.neighbours(memory) if near is None else near
+        if self._settings(GLOBAL).trial_new_lessons:
+            trials.enrol(self.tx, memory)
         memory = memory.but(status="active", valid_until=None, superseded_by=None)
         successors = []
         for other, relation, later in near:
@@ -166,7 +168,7 @@ class Ledger:
             action=action,
             type=card.type,
             confidence=memory.confidence,
-            source=memory.source,
+            source=card.raised_by or memory.source,
             workspace=self.tx.workspace,
             at=self.tx.now,
             reason=reason,

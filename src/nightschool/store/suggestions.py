@@ -69,7 +69,10 @@ def shown(tx: Transaction, cards: Sequence[Card]) -> list[Suggestion]:
     found, quotes = {memory.id: memory for memory in memories.find(tx, id=ids)}, memories.quotes(tx, conclusion=ids)
     return [
         Suggestion.model_validate(
-            vars(found[id]) | vars(card) | {"text": worded(found[id]), "quotes": quotes[id], "count": len(quotes[id])},
+            vars(found[id])
+            | vars(card)
+            | {"text": worded(found[id]), "quotes": quotes[id], "count": len(quotes[id])}
+            | {"source": card.raised_by or found[id].source},
             extra="ignore",
         )
         for id, card in zip(ids, cards, strict=True)

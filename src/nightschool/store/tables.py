@@ -180,6 +180,7 @@ suggestions = _table(
     _required("created_at", Time),
     _required("reason", Text),
     Column("notice", Text),
+    Column("raised_by", Text),
     _required("chance", Double),
     _required("replaces", JSON),
     _required("options", JSON),

@@ -8,7 +8,8 @@ from nightschool.model.suggestions import CONFLICT, FREE_TEXT, LASTING, NO_LONGE
 
 SECTIONS = {
     "/improvements": "Improvements", "/memory": "Memory", "/profile": "Profile", "/playbook": "Playbook",
-    "/skills": "Skills", "/preview": "Preview", "/activity": "Activity", "/settings": "Settings",
+    "/skills": "Skills", "/preview": "Preview", "/impact": "Impact",
+    "/activity": "Activity", "/settings": "Settings",
 }  # fmt: skip
 TABS = {"waiting": "Waiting", "learned": "Recently learned", "resolved": "Resolved"}
 KINDS = {
@@ -65,6 +66,7 @@ JOBS = {
     "reflection": "Review goals and tools", "gaps": "Look for gaps",
     "widening": "Notice rules that projects share",
     "approvals": "Learn what you approve",
+    "impact": "Measure what helps", "impact_hourly": "Close off outcomes", "pooling": "Learn alongside others",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {
@@ -77,6 +79,8 @@ NOTES = {
     "erased": "Erased for good.",
     "closed": "Marked as done.",
     "ran": "Finished.",
+    "trial": "The test has begun. A clear answer will come to your Improvements.",
+    "trial_ended": "The test has stopped. The lesson is used every time again.",
     "failed": "That did not finish. It will be tried again.",
     "nothing": "Nothing was selected, or it is no longer here.",
 }

@@ -30,6 +30,7 @@ class ContextQuery(Recall):
     max_tokens: int = 800
     session: Name | None = None
     task: Name | None = None
+    action: Name | None = None
     private: bool = True
 
 
