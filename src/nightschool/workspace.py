@@ -17,6 +17,7 @@ from nightschool.model.errors import InvalidInput
 from nightschool.model.goals import OwnTool
 from nightschool.store import settings
 from nightschool.store.database import Database
+from nightschool.store.outbox import Outbox
 from nightschool.store.transaction import Transaction
 
 S = TypeVar("S", bound=Sized)
@@ -58,6 +59,7 @@ class Workspace:
     cache: Cache
     llm: LanguageModel | str | None = None  # Given for the whole process, and so before any workspace's setting.
     callbacks: Callbacks = field(default_factory=Callbacks)
+    outbox: Outbox = field(default_factory=Outbox)
     tools: dict[str, dict[str, OwnTool]] = field(default_factory=dict)  # Users' own, by workspace and name.
 
     def language_model(self, tx: Transaction) -> LanguageModel | None:
