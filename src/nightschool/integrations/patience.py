@@ -1,0 +1,50 @@
+"""Bounds how long a host waits for Nightschool. Work that is late, as on a locked database, finishes by itself."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from nightschool.client import Nightschool
+from nightschool.integrations.shield import shielded
+from nightschool.store.database import Database
+
+T = TypeVar("T")
+
+# In seconds. The first context of a process loads the embedding model, and a model can wait for its own tool.
+WAITS = {"context": 2.0, "learning": 1.0, "recording": 0.5, "tools": 10.0}
+_MAX_LATE_RECORDINGS = 256  # Each holds a thread.
+
+_late: WeakKeyDictionary[Database, defaultdict[str, list[threading.Thread]]] = WeakKeyDictionary()
+
+
+def attempt(ns: Nightschool, name: str, step: str, work: Callable[[], T]) -> T | None:
+    """The result of `work`, or None if it fails or is late.
+
+    Nobody waits again for a step that is late already: recordings queue behind it, and the others are skipped.
+    """
+    label, results = f"{name} ({step})", []
+    late = _late.setdefault(ns._space.database, defaultdict(list))
+    ahead = late[step] = [thread for thread in late[step] if thread.is_alive()]
+    previous = ahead[-1:]
+
+    def run() -> None:
+        while previous:
+            previous.pop().join()
+        with shielded(ns, label):
+            results.append(work())
+
+    thread = threading.Thread(target=run, name="nightschool-turn", daemon=True)
+    if len(ahead) < (_MAX_LATE_RECORDINGS if step == "recording" else 1):
+        try:
+            thread.start()
+        except RuntimeError:  # The interpreter is shutting down, or has no thread to spare.
+            return None
+        thread.join(0 if ahead else WAITS[step])
+        if results or not thread.is_alive():
+            return results[0] if results else None
+        late[step].append(thread)
+    with shielded(ns, label):
+        raise TimeoutError
+    return None
