@@ -4,12 +4,12 @@ import hashlib
 import json
 
 from nightschool.language.words import wording
-from nightschool.model.events import Event
+from nightschool.model.events import Draft
 
 BLANK = "[erased]"
 
 
-def digest(event: Event) -> int:
+def digest(event: Draft) -> int:
     """Of what was said, salted with where. Ids, times and metadata differ between copies of one history."""
     said = [event.scope, event.session, event.kind, event.role, event.key, event.text.strip(), event.data]
     hashed = hashlib.blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=8)
