@@ -60,7 +60,7 @@ class Workspace:
     llm: LanguageModel | str | None = None  # Given for the whole process, and so before any workspace's setting.
     callbacks: Callbacks = field(default_factory=Callbacks)
     outbox: Outbox = field(default_factory=Outbox)
-    tools: dict[str, dict[str, OwnTool]] = field(default_factory=dict)  # Users' own, by workspace and name.
+    tools: dict[str, dict[tuple[str, str | None], OwnTool]] = field(default_factory=dict)  # By workspace, name, scope.
 
     def language_model(self, tx: Transaction) -> LanguageModel | None:
         chosen = settings.read(tx)

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from nightschool.graph import reading, rules, writing
+from nightschool.graph import gaps, reading, rules, writing
 from nightschool.jobs.inference import infer
 from nightschool.model import listing
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Draft
+from nightschool.model.goals import Gap
 from nightschool.model.graph import RULE, Edge, Inference, Names, Proof, Rule, Triple
 from nightschool.model.results import Imported
 from nightschool.model.scopes import GLOBAL, Scopes, check_scope, visible
@@ -74,6 +75,11 @@ class Graph:
     def aliases(self, name: str, *, scope: Scopes = None) -> list[str]:
         with self._space.transaction() as tx:
             return reading.aliases(tx, self._visible(scope), _name(name))
+
+    def gaps(self, entity: str | None = None, *, scope: str | None = None) -> list[Gap]:
+        """What seems to be missing around each active goal, or around this entity. What matters most comes first."""
+        with self._space.transaction() as tx:
+            return gaps.find(tx, self._visible(scope)[0] if scope or self._scope else None, entity and _name(entity))
 
     def infer(self, *, afresh: bool = False) -> Inference:
         """Apply the rules to what is new, in every scope. `afresh` also gives stopped rules another try."""

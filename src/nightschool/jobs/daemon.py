@@ -33,4 +33,4 @@ def run_daemon(space: Workspace, registry: Registry, scheduler: Scheduler, confi
         scheduler.stopping.wait()
     scheduler.stop()
     persist, work = registry.get("persist"), Work(space)
-    sink(f"[daemon:persist] {summary(persist, run_job(persist, work), work.remark)}")
+    sink(f"[daemon:persist] {summary(persist, run_job(persist, work), work)}")

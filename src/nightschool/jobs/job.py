@@ -24,6 +24,7 @@ class Work:
     advance: Callable[[int], None] = lambda _: None  # Told how many events each batch held.
     counts: Counter[str] = field(default_factory=Counter)
     cards: list[str] = field(default_factory=list)
+    levels: dict[str, int] = field(default_factory=dict)  # The counts of a run that changed nothing.
     remark: str = "nothing to do"  # What to say of a run that changed nothing. No content.
 
 
@@ -49,10 +50,12 @@ def run_job(job: Job, work: Work) -> Run:
         error = str(failure)
     except Exception as failure:  # Its message could quote what was recorded.
         error = type(failure).__name__
-    run = Run(job=job.name, at=at, seconds=time.perf_counter() - started, counts=+work.counts, error=error)
+    run = Run(
+        job=job.name, at=at, seconds=time.perf_counter() - started, counts=+work.counts or work.levels, error=error
+    )
     if error:
         log.warning("%s failed after %.2f s: %s", job.name, run.seconds, error)
-    elif run.counts:
+    elif +work.counts:
         log.info("%s took %.2f s: %s", job.name, run.seconds, run.counts)
     with suppress(StorageError):
         if error or run.counts or not job.on_change or _failed_last_time(space, job):
@@ -61,9 +64,9 @@ def run_job(job: Job, work: Work) -> Run:
     return run
 
 
-def summary(job: Job, run: Run, remark: str) -> str:
-    if run.error or not run.counts:
-        return f"failed: {run.error}" if run.error else remark
+def summary(job: Job, run: Run, work: Work) -> str:
+    if run.error or not +work.counts:
+        return f"failed: {run.error}" if run.error else work.remark
     unsaid = [f"{number} {name}" for name, number in run.counts.items() if f"{{{name}}}" not in job.says]
     return ", ".join(filter(None, [job.says.format_map(Counter(run.counts)), *unsaid]))
 

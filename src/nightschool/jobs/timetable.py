@@ -84,13 +84,13 @@ class Timetable:
         work = Work(self._space, lambda: stopping() or time.monotonic() > end)
         run = run_job(job, work)
         if run.error or not (
-            run.counts and work.should_stop()
+            +work.counts and work.should_stop()
         ):  # Otherwise it has work left, and is due again at once.
             timer.last_run = time.monotonic()
             timer.not_before = timer.last_run + _RETRY_SECONDS * bool(run.error and job.on_change)
             timer.has_work = bool(run.error)
-        self._plan(wake=bool(run.counts) and not job.on_change)  # What one job made may be work for another.
-        return Notice(job, self._space.name, summary(job, run, work.remark), bool(run.counts or run.error))
+        self._plan(wake=bool(+work.counts) and not job.on_change)  # What one job made may be work for another.
+        return Notice(job, self._space.name, summary(job, run, work), bool(+work.counts or run.error))
 
     def _take_turn(self, timer: _Timer) -> bool:
         """False if another process has started the job since this one last looked."""

@@ -57,8 +57,10 @@ class ReportOutcome(Record):
 class SuggestImprovement(Record):
     """Suggest a change to a memory, to your prompt or to a skill. It has no effect until a person approves it."""
 
-    type: Literal["memory", "prompt", "skill"] = Field(description="What to improve.")
-    content: Words = Field(description="The new memory, the rule for your prompt, or the line to add to the skill.")
+    type: Literal["memory", "prompt", "skill", "goal"] = Field(description="What to improve, or a goal to find out.")
+    content: Words = Field(
+        description="The new memory, prompt rule or line of the skill; for a goal, a plain question."
+    )
     reason: Words = Field(description="Why, for the person who decides.")
     confidence: Share = Field(description="How sure you are, from 0 to 1. A skill needs at least 0.8.")
     target: Identifier | None = Field(

@@ -12,7 +12,8 @@ from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
-from nightschool.recall import playbook, quoting
+from nightschool.recall import connections, goals, playbook, quoting
+from nightschool.recall.connections import Connection
 from nightschool.recall.page import Page, Skip
 from nightschool.recall.query import Query
 from nightschool.recall.search import Filter
@@ -48,7 +49,8 @@ def build_context(
     space: Workspace, tx: Transaction, query: Query, only: Filter, session: str | None, max_tokens: int, skip: Skip
 ) -> Context:
     page = Page(only.now, max_tokens, skip, name_scopes=len(only.scopes) > 2 or EVERY_SCOPE in only.scopes)
-    matches, rivals = _candidates(space, tx, query, only, max(page.room, 0) // _SHORT_LINE + 1)
+    linked = connections.find(space, tx, query, only)
+    matches, rivals = _candidates(space, tx, query, only, max(page.room, 0) // _SHORT_LINE + 1, linked)
     standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
     standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))
     relevant = _without_promoted_corrections(tx, _relevant(matches, query, only.now))
@@ -58,7 +60,9 @@ def build_context(
     page.add_quotes(quoting.corrections(tx, only, session), "correction")
     page.add_memories(standing, rivals, keep=round(page.room * (1 - _STANDING_SHARE)))
     page.add_memories(warnings, rivals, keep=round(page.room * (1 - _WARNING_SHARE)))
+    page.add_memories(answers := goals.answers(space, tx, query, only), {goal.id: [] for goal in answers})
     page.add_memories(relevant, rivals)
+    page.add_connections(connections.told(linked, {m.memory.id: m.memory for m in matches}, only.now), rivals)
     page.add_memories(standing, rivals)
     page.add_advice(relevant)
     page.add_quotes(quoting.history(space, tx, query, only), "history")
@@ -66,14 +70,14 @@ def build_context(
 
 
 def _candidates(
-    space: Workspace, tx: Transaction, query: Query, only: Filter, lines: int
+    space: Workspace, tx: Transaction, query: Query, only: Filter, lines: int, linked: list[Connection]
 ) -> tuple[list[Match], dict[str, list[Memory]]]:
     """Memories that may be wanted, the most relevant first; and for each, those that may contradict it."""
     matches: list[Match] = []
     rivals = {}
     for scope in only.scopes:
         with open_shelf(space, tx, scope) as shelf:
-            found = _from_shelf(shelf, query, only, lines) if len(shelf) else []
+            found = _from_shelf(shelf, query, only, lines, linked) if len(shelf) else []
             for memory, _, _ in found:
                 linked = filter(None, [shelf.get(memory.rival), *shelf.having("rival", memory.id)])
                 rivals[memory.id] = [m for m in linked if m.status == "active" and (only.private or not m.private)]
@@ -83,7 +87,7 @@ def _candidates(
     return sorted(current, key=lambda match: -_weight(match, only.now)), rivals
 
 
-def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int) -> list[Match]:
+def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int, linked: list[Connection]) -> list[Match]:
     allowed = shelf.mask(active=True, private=only.private) & ~shelf.among("agent_part", "goal", "episode", "setting")
     due = [row for row in shelf.rows("kind", "commitment") if allowed[row] and _is_due(shelf.memories[row], only.now)]
     called = [shelf.rows("slot", (USER, name)) for name, cue in _CALLS_FOR.items() if cue.search(query.text)]
@@ -95,6 +99,8 @@ def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int) -> list[Ma
     ]
     # Many tasks read alike, so they are looked up apart, or they would crowd out all else.
     tried = allowed & shelf.among("experience", "success", "failure")
+    if linked:
+        called.append(connections.bearing_on(linked, shelf, allowed))
     found = shelf.match(query, allowed & ~tried, _MAX_RELEVANT, also=always + called)
     return found + playbook.candidates(shelf, query, tried, always)
 

@@ -49,6 +49,9 @@ class Backend(Protocol):
     def scrub(self, connection: Connection) -> bool:
         """Clear away deleted rows. False if something was in the way, so that trying again would remove more."""
 
+    def checkpoint(self, connection: Connection) -> int:
+        """Write the log into the main file, waiting for nobody. Returns how many pages that was."""
+
     def backup(self, connection: Connection, path: Path) -> None:
         """Write one snapshot of everything to this empty file."""
 
@@ -91,6 +94,10 @@ class Database:
     def scrub(self) -> bool:
         with self._connect(_UPKEEP) as connection:
             return self.backend.scrub(connection)
+
+    def checkpoint(self) -> int:
+        with self._connect(None) as connection:
+            return self.backend.checkpoint(connection)
 
     def reindex(self) -> None:
         with self._connect(_UPKEEP) as connection:

@@ -138,6 +138,10 @@ class Postgres:
         connection.exec_driver_sql(f"VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(owned)}")
         return not held and all(owned.values())  # VACUUM passes over another role's tables.
 
+    def checkpoint(self, connection: Connection) -> int:
+        """The server makes its own."""
+        return 0
+
     def backup(self, connection: Connection, path: Path) -> None:
         from psycopg.conninfo import make_conninfo
 

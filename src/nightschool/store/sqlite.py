@@ -50,6 +50,9 @@ class SQLite:
         finally:
             connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
 
+    def checkpoint(self, connection: Connection) -> int:
+        return max(int(connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()[2]), 0)
+
     def backup(self, connection: Connection, path: Path) -> None:
         try:
             with closing(sqlite3.connect(path)) as copy:
