@@ -36,6 +36,9 @@ def boat(ns, source):
 
 def fill_every_table(ns):
     """A feature that adds a table adds its rows here, and then erase and export are held to it."""
+    ns.goals.add("Who maintains the slipway?", scope="user:ana")
+    ns.jobs.run("cycle")
+    ns.goals.note("The tide tables have been read.", scope="user:bo")
     ns.settings.update(policy="review", timezone="Europe/Oslo")
     ns.scopes.name("user:ana", "Ana Thistledown")
     ns.tokens.create("host", name="The shop")
