@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 from nightschool.language.secrets import redact
 from nightschool.language.stating.kinds import kind_of
 from nightschool.language.work.reports import instructs, is_one_task
-from nightschool.model.base import new_id
+from nightschool.model.base import new_id, storable
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
-from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Proposal
+from nightschool.model.goals import Aim, Pattern
+from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Memory, Proposal
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.skills import HIGH_CONFIDENCE, SKILL, Agent
 from nightschool.model.tools import ReportOutcome, SuggestImprovement
 from nightschool.recall import skills
 from nightschool.record.cleaning import clean
 from nightschool.record.log import record
-from nightschool.review import gate
+from nightschool.review import gate, goals
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.review.owner import Note
 from nightschool.store import events, memories
@@ -25,6 +26,7 @@ from nightschool.workspace import Workspace
 MAX_WAITING = 20  # Cards from agents in one scope: a sitting's worth, and no more however an agent loops.
 MAX_A_DAY = 200  # Notes and suggestions from one scope, and as many outcomes.
 _CONFIDENCE = 0.6
+_REASON_LENGTH = 1000  # Characters.
 
 
 class Caller(NamedTuple):
@@ -59,6 +61,8 @@ def report(caller: Caller, given: ReportOutcome) -> str:
 
 
 def suggest(caller: Caller, given: SuggestImprovement) -> str:
+    if given.type == "goal":
+        return _outcome(propose_goal(caller, given.content, goals.read_aim(given.content, None), given.reason))
     fields = _skill_change(caller, given) if given.type == "skill" else _memory(caller, given)
     fields["details"] |= {"asks": given.type}
     reason = f"An agent suggests this: {redact(given.reason)}"
@@ -70,6 +74,24 @@ def suggest(caller: Caller, given: SuggestImprovement) -> str:
         basis=Basis.GUARDED,
         reason=reason,
         **fields,
+    )
+
+
+def propose_goal(caller: Caller, text: str, aim: Aim, reason: str) -> Memory | None:
+    note = Note(caller.space, text, caller.scope, role="assistant", session=caller.session)
+    with open_ledger(caller.space) as ledger:
+        _check_limits(ledger, caller, "notes", caller.scope or GLOBAL, waits=True)
+        return goals.submit(ledger, note, aim, f"An agent suggests this: {redact(storable(reason))[:_REASON_LENGTH]}")
+
+
+def relay(caller: Caller, tool: str, sentence: str, triples: list[Pattern], *, waits: bool, private: bool) -> bool:
+    """Pass on what a tool returned, as a report with its triples. True if it is in force."""
+    reason = "A tool returned this for a goal" + (", beside what seems to be an instruction." if waits else ".")
+    details = {"triples": [list(triple) for triple in triples]} | ({"asks": "instruction"} if waits else {})
+    text, basis = f"The tool {tool} returned: {sentence}", Basis.GUARDED if waits else Basis.NOTED
+    return (
+        _submit(caller, text, private=private, kind="observation", basis=basis, reason=reason, details=details)
+        == "applied"
     )
 
 
@@ -102,14 +124,17 @@ def _skill_change(caller: Caller, given: SuggestImprovement) -> dict[str, Any]:
     return {"scope": SKILL + name, "kind": "procedure", "details": {"changes": name}}
 
 
-def _submit(caller: Caller, text: str, **fields: Any) -> str:
+def _submit(caller: Caller, text: str, *, private: bool = False, **fields: Any) -> str:
     fields = {"scope": caller.scope or GLOBAL, "confidence": _CONFIDENCE, **fields}
-    note = Note(caller.space, text, caller.scope, role="assistant", session=caller.session)
+    note = Note(caller.space, text, caller.scope, role="assistant", session=caller.session, private=private)
     with open_ledger(caller.space) as ledger:
         _check_limits(ledger, caller, "notes", fields["scope"], waits=fields["basis"] is Basis.GUARDED)
         event = note.record(ledger.tx)
         proposal = Proposal.of(text=event.text, source="agent", evidence={event.id: event.text}, **fields)
-        memory = gate.submit(ledger, proposal, note.vector).memory
+        return _outcome(gate.submit(ledger, proposal, note.vector).memory)
+
+
+def _outcome(memory: Memory | None) -> str:
     return "dropped" if memory is None else "waiting" if memory.status == "waiting" else "applied"
 
 

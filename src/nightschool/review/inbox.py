@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import get_args
 
 from nightschool.callbacks import Callback
+from nightschool.language.asking import is_no
 from nightschool.language.secrets import redact
 from nightschool.model.approvals import Approvals
 from nightschool.model.base import storable
@@ -16,7 +17,7 @@ from nightschool.model.serving import PORT
 from nightschool.model.suggestions import CONFLICT, LASTING, Card, Suggestion, SuggestionStatus
 from nightschool.model.tokens import Rights
 from nightschool.recall import skills
-from nightschool.review import approvals
+from nightschool.review import approvals, questions
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.review.owner import CHANGED_TARGET, Note, reword
 from nightschool.store import memories, suggestions, tokens
@@ -64,6 +65,8 @@ class Inbox:
 
     def approve(self, id: str, *, text: str | None = None) -> Suggestion:
         """Apply it, in your own wording if you give one. For a question, this is its first answer."""
+        if self.get(id).wants_text:
+            return self.answer(id, "yes" if text is None else text)
         return self._settle(id, "approved", text=text)
 
     def dismiss(self, id: str, reason: str | None = None) -> Suggestion:
@@ -74,7 +77,9 @@ class Inbox:
 
     def answer(self, id: str, answer: str) -> Suggestion:
         """Give one of the question's `options`, or yes or no. Any other text is taken as what is really so."""
-        options = self.get(id).options or LASTING
+        if (card := self.get(id)).wants_text:
+            return self._answer_in_words(card, answer)
+        options = card.options or LASTING
         typed = answer.strip().lower().rstrip(".!")
         choice = next((option for option in options if option.lower() == typed), None)
         choice = choice or (options[0] if typed in _YES else options[-1] if typed in _NO else None)
@@ -112,6 +117,17 @@ class Inbox:
         self._space.callbacks.add(callback)
         return callback
 
+    def _answer_in_words(self, seen: Suggestion, text: str) -> Suggestion:
+        if seen.status != "waiting" or is_no(text):
+            return self.dismiss(seen.id)
+        given = questions.read(self._space, seen, text)
+        with open_ledger(self._space) as ledger:
+            if (card := _card(ledger.tx, seen.id)).status == "waiting":
+                question = memories.find(ledger.tx, id=card.memory_id)[0]
+                questions.answer(ledger, question, given)
+                card = ledger.resolve(card, question, "answered")
+            return _shown(ledger.tx, card)
+
     def _settle(
         self,
         id: str,
@@ -136,6 +152,8 @@ class Inbox:
             if card.asks_about_existing:
                 untouched = action == "dismissed" or (note and card.options != CONFLICT)
                 ledger.judge(card, memory, "keep" if untouched else choice or card.options[0])
+                if card.type == "goal":
+                    questions.withdraw_pointless(ledger)
             elif action == "dismissed" or choice == "no":
                 ledger.close(memory, "dismissed", ledger.tx.now)
             else:
@@ -187,16 +205,25 @@ def _undo(ledger: Ledger, card: Card, memory: Memory, reopen: bool) -> Card:
         if card.options == CONFLICT:
             ledger.save(memories.get(tx, memory.id).but(rival=card.replaces[0]))
     elif memory.status in ("dismissed", *PENDING):
-        ledger.save(memory.but(status="waiting", valid_until=None))
+        details = dict(memory.details)
+        for answer in memories.find(tx, id=details.pop("answer", "") if card.wants_text else [], status="active"):
+            if len(answer.evidence) == 1:  # Otherwise it has been said at another time too.
+                _take_back(ledger, answer)
+        ledger.save(memory.but(status="waiting", valid_until=None, details=details))
     else:
-        retired = ledger.close(memory, "retired", tx.now)
-        for old in memories.find(tx, superseded_by=memory.id, status="superseded", version_of=None):
-            ledger.activate(old)
+        retired = _take_back(ledger, memory)
         if not reopen or card.status == "applied":
             return undone
         ledger.save(retired.but(status="waiting", valid_until=None))
     suggestions.save(tx, reopened := undone.but(status="waiting"))
     return reopened
+
+
+def _take_back(ledger: Ledger, memory: Memory) -> Memory:
+    retired = ledger.close(memory, "retired", ledger.tx.now)
+    for old in memories.find(ledger.tx, superseded_by=memory.id, status="superseded", version_of=None):
+        ledger.activate(old)
+    return retired
 
 
 def _reverse_answer(ledger: Ledger, card: Card, memory: Memory) -> None:
