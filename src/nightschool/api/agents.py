@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from nightschool.api import supplying
 from nightschool.api.settings import SettingsView
 from nightschool.api.skills import Skills
 from nightschool.model.results import Context
 from nightschool.model.skills import SKILL, Agent, Skill
-from nightschool.store import settings
+from nightschool.store import memories, settings
 from nightschool.workspace import Workspace
 
 _AGENT = "agent:"
@@ -58,7 +59,21 @@ class Agents:
         among = () if name is None else self.get(name).skills
         return self._skills.choose(request, among=among, scope=self.scopes(name), private=private)
 
-    def context(self, name: str | None, request: str, *, max_tokens: int = 800, private: bool = True) -> Context:
-        """From all that it reads, and the notes on the skill that fits."""
-        notes = [SKILL + skill.name] if (skill := self.skill(name, request, private=private)) else []
-        return self._recall(request, scope=[*self.scopes(name), *notes], max_tokens=max_tokens, private=private)
+    def context(
+        self,
+        name: str | None,
+        request: str,
+        *,
+        max_tokens: int = 800,
+        task: str | None = None,
+        action: str | None = None,
+        private: bool = True,
+    ) -> Context:
+        """From all that it reads, and the notes on the skill that fits, which counts as supplied too."""
+        scopes, skill = self.scopes(name), self.skill(name, request, private=private)
+        if skill and (work := supplying.occasion(scopes, self._scope, self._session, task, action)):
+            with self._space.transaction() as tx:
+                files = memories.ids(tx, scope=skill.scope, key=SKILL + skill.name, status="active")
+                supplying.note(self._space, tx, work, files)
+        scopes = [*scopes, *([SKILL + skill.name] if skill else [])]
+        return self._recall(request, scope=scopes, max_tokens=max_tokens, task=task, action=action, private=private)

@@ -95,15 +95,13 @@ def _attributions(tx: Transaction, actions: Sequence[Result]) -> list[Attributio
 
 
 def _attribution(result: Result, action: Event, outcome: Event | None) -> Attribution:
-    return Attribution(
-        id=action.id,
+    return Attribution.of(
+        **action.model_dump(include={"id", "scope", "at"}),
+        **{name: str(action.data[name]) if name in action.data else None for name in ("agent", "skill")},
+        **{name: outcome.data.get(name) if outcome else None for name in ("score", "resolved")},
         what=action.text,
-        scope=action.scope,
-        at=action.at,
         closes_at=result.closes_at,
         status="open" if not result.settled else "attributed" if result.outcome else "no_result",
-        label=outcome and outcome.text,
+        label=outcome.text if outcome else None,
         value=result.value,
-        **{name: str(action.data[name]) if name in action.data else None for name in ("agent", "skill")},
-        **{name: outcome and outcome.data.get(name) for name in ("score", "resolved")},
     )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from nightschool.api import supplying
 from nightschool.api.agents import Agents
 from nightschool.language.sanitise import inert
 from nightschool.language.secrets import redact
@@ -30,10 +31,9 @@ def make_tools(caller: agent.Caller, agents: Agents, search: Callable[..., list[
     def search_memories(given: SearchMemories) -> str:
         hits = search(given.query, limit=given.limit, scope=agents.scopes(name), within="memories")
         with caller.space.transaction() as tx:
-            found = {
-                memory.id: memory
-                for memory in memories.find(tx, id=[hit.id for hit in hits if private or not hit.private])
-            }
+            ids = [hit.id for hit in hits if private or not hit.private]
+            on_trial = supplying.withheld(tx, supplying.occasion(None, caller.scope, caller.session), ids)
+            found = {memory.id: memory for memory in memories.find(tx, id=ids) if memory.id not in on_trial}
         shown = {"id", "text", "kind", "scope", "source", "role", "speaker", "at"}
         rows = [
             found[hit.id].model_dump(mode="json", include=shown, exclude_none=True) for hit in hits if hit.id in found

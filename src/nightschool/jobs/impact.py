@@ -8,6 +8,7 @@ from nightschool.learn.impact import attribution, findings, measuring, pooling
 from nightschool.learn.impact.intervals import verdict
 from nightschool.model.impact import Trial
 from nightschool.model.memories import Change, Proposal
+from nightschool.record.log import record
 from nightschool.review import gate
 from nightschool.review.ledger import embed, open_ledger
 from nightschool.store import pool, progress, results, settings, trials
@@ -72,28 +73,31 @@ def _attribute(tx: Transaction, work: Work) -> None:
 
 
 def _judge(work: Work) -> None:
-    ended: list[tuple[Trial, Change | None]] = []
     with work.space.transaction() as tx:
         epoch, batches, recent = tx.counters.epoch, _mark(tx, "batches"), measuring.Recent(tx)
-        for trial in trials.running(tx):
-            final = measuring.compare(trial, draws := measuring.in_trial(tx, trial))
-            if found := verdict(final.difference):
-                lesson = trials.lessons(tx, id=trial.memory_id)[0]
-                change = findings.from_trial(tx, lesson, final, [result for _, result in draws])
-                ended.append((trial.but(ended_at=tx.now, verdict=found, final=final), change))
-        seen = [*findings.better_approaches(recent), *findings.weak_skills(recent)]
-
-    for trial, change in ended:
-
-        def end(tx: Transaction, trial: Trial = trial) -> bool:
-            """Unless the owner or another worker was quicker."""
-            if is_running := bool(trials.running(tx, memory_id=trial.memory_id, id=trial.id)):
-                trials.save(tx, trial)
-                work.counts["trials_ended"] += 1
-            return is_running
-
-        _commit(work, [change] if change else [], epoch, end)
+        running, seen = trials.running(tx), [*findings.better_approaches(recent), *findings.weak_skills(recent)]
+    for trial in running:
+        _conclude(work, trial, epoch)
     _commit(work, seen, epoch, lambda tx: progress.set_watermark(tx, _NAME, "judged", batches))
+
+
+def _conclude(work: Work, trial: Trial, epoch: int) -> None:
+    """End the trial if its result is clear, unless the owner or another worker is quicker."""
+    with work.space.transaction() as tx:
+        final = measuring.compare(trial, draws := measuring.in_trial(tx, trial))
+        if (found := verdict(final.difference)) is None:
+            return
+        ended, note = trial.but(ended_at=tx.now, verdict=found, final=final), findings.account(trial, final)
+        change = findings.from_trial(tx, ended, note, [result for _, result in draws])
+
+    def end(tx: Transaction) -> bool:
+        if is_running := bool(trials.running(tx, memory_id=trial.memory_id, id=trial.id)):
+            trials.save(tx, ended)
+            record(tx, [note])
+            work.counts["trials_ended"] += 1
+        return is_running
+
+    _commit(work, [change] if change else [], epoch, end)
 
 
 def _commit(
@@ -111,5 +115,5 @@ def _commit(
 JOBS = (
     Job(_NAME, 10, measure, on_change=True),
     Job("impact_hourly", _HOUR, measure),  # Windows close when nothing is recorded, too.
-    Job("pooling", _HOUR, share, on_change=True),
+    Job("pooling", _HOUR, share, rests=True, learns=True),
 )

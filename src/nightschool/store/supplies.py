@@ -42,7 +42,7 @@ def shown(tx: Transaction, occasions: list[str]) -> list[tuple[str, str, datetim
 def times_used(tx: Transaction, scopes: Sequence[str] | None, **match: Any) -> dict[str, int]:
     within = [] if scopes is None else [supplies.c.scope.in_(scopes)]
     statement = select(supplies.c.memory_id, func.count()).where(own(supplies), ~supplies.c.withheld, *within)
-    return {id: count for id, count in tx.run(statement.filter_by(**match).group_by(supplies.c.memory_id))}
+    return {row[0]: row[1] for row in tx.run(statement.filter_by(**match).group_by(supplies.c.memory_id))}
 
 
 def scopes_of(tx: Transaction, session: str | None) -> set[str]:

@@ -1,6 +1,6 @@
 """Trials: the latest of each lesson."""
 
-import secrets
+from secrets import token_hex
 from typing import Any
 
 from nightschool.model.impact import HALF, Trial, is_untried_inference, may_withhold
@@ -35,7 +35,7 @@ def save(tx: Transaction, trial: Trial) -> None:
 
 def begin(tx: Transaction, memory: Memory, share: float = HALF, *, automatic: bool = False) -> Trial:
     """Its id seeds the draws, so nobody can foresee them, and a second trial draws afresh."""
-    chosen = {"id": secrets.token_hex(8), "share": share, "automatic": automatic, "started_at": tx.now}
+    chosen = {"id": token_hex(8), "share": share, "automatic": automatic, "started_at": tx.now}
     save(tx, trial := Trial.of(memory_id=memory.id, scope=memory.scope, **chosen))
     return trial
 

@@ -1,4 +1,4 @@
-"""Turns clear results into suggestions. Only a trial can count against a lesson: its tasks may just be the hard ones."""
+"""Turns clear results into suggestions. Only a trial counts against a lesson: its tasks may just be the hard ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from nightschool.learn.common.experience import asked
 from nightschool.learn.impact.attribution import approach
 from nightschool.learn.impact.intervals import ALPHA, observed, tallies, verdict
 from nightschool.learn.impact.measuring import Recent
-from nightschool.model.events import Event
-from nightschool.model.impact import Comparison
-from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Change, Memory, Proposal, Retirement
+from nightschool.model.events import Draft, Event
+from nightschool.model.impact import Comparison, Trial
+from nightschool.model.memories import MAX_MEMORY_LENGTH, Basis, Change, Proposal, Retirement
 from nightschool.model.playbook import ADVICE
 from nightschool.model.scopes import EVERY_SCOPE
 from nightschool.model.skills import HIGH_CONFIDENCE, SKILL
@@ -28,15 +28,19 @@ _CAUTION = "Check that these steps fit the case before you follow them: like wor
 _NO_EXPERIMENT = "This is an association: no experiment was run."
 
 
-def from_trial(tx: Transaction, lesson: Memory, found: Comparison, draws: Sequence[Result]) -> Change | None:
+def account(trial: Trial, found: Comparison) -> Draft:
+    """A note of how a trial ended, which is the evidence for what is suggested. It holds only numbers."""
+    return Draft(kind="note", role="system", id=trial.id, scope=trial.scope, text=f"In a trial, {_rates(found)}.")
+
+
+def from_trial(tx: Transaction, trial: Trial, note: Draft, draws: Sequence[Result]) -> Change | None:
     """An agent's own reports can bring a card, and nothing more."""
     basis = Basis.GUARDED if any(result.by_agent for result in draws) else Basis.INFERRED
-    evidence = {event.id: "" for event in _events(tx, draws, _WITNESSES)}
-    said, outcome = f"In a trial, {_rates(found)}.", verdict(found.difference)
-    if outcome == "hurts":
+    (lesson,), said, evidence = trials.lessons(tx, id=trial.memory_id), note.text, {trial.id: note.text}
+    if trial.verdict == "hurts":
         reason = f"{said} Retire this lesson?"
         return Retirement(memory_id=lesson.id, source="outcome", basis=basis, reason=reason, evidence=evidence)
-    if outcome != "helps":
+    if trial.verdict != "helps":
         return None
     quotes = memories.quotes(tx, conclusion=lesson.id)[lesson.id]
     return Proposal(

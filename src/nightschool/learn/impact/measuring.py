@@ -37,7 +37,8 @@ class Recent:
 
     @cached_property
     def _given(self) -> defaultdict[str, dict[int, Result]]:
-        by_occasion, given = defaultdict(list), defaultdict(dict[int, Result])
+        by_occasion = defaultdict(list)
+        given: defaultdict[str, dict[int, Result]] = defaultdict(dict)
         for result in self.results:
             for occasion in result.occasions:
                 by_occasion[occasion].append(result)
@@ -114,7 +115,7 @@ def effect(recent: Recent, memory: Memory, used: int = 0) -> Effect:
         skill=skill,
         used=max(used, compared.with_it.count) if skill else used,
         basis="trial" if trial else "association",
-        verdict=trial and verdict(compared.difference),
+        verdict=verdict(compared.difference) if trial else None,
         on_trial=on_trial,
         can_try=may_withhold(memory) and not on_trial,
     )

@@ -31,7 +31,7 @@ _HABITS = {
     **{(topic, MORE): mark.use for topic, mark in MARKS.items()},
 }
 _FAILURES = {
-    "tool_failure": "break", "wrong_approach": "reject calls as wrongly made", "missing_context": "find details missing",
+    "tool_failure": "break", "wrong_approach": "reject wrongly made calls", "missing_context": "find details missing",
     "permission_denied": "be refused access", "timeout": "time out", "rate_limit": "hit rate limits",
 }  # fmt: skip
 
