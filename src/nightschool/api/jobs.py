@@ -88,7 +88,9 @@ def learn(space: Workspace, registry: Registry, report: Progress, since: datetim
         nonlocal done
         report(done := done + step, max(total, done))
 
-    due = [job for job in registry.jobs() if job.on_change or (for_model and job.name == backlog.BACKGROUND)]
+    due = [
+        job for job in registry.jobs() if job.on_change or job.learns or (for_model and job.name == backlog.BACKGROUND)
+    ]
     works = {job: Work(space, advance=advance) for job in due}
     runs = [run_job(job, work) for job, work in works.items()]
     with space.transaction() as tx:

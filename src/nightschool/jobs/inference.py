@@ -24,4 +24,6 @@ def _run(work: Work) -> None:
             log.warning("%d rules were stopped at the limit: `nightschool graph infer` names them", len(result.stopped))
 
 
-JOBS: tuple[Job, ...] = (Job("rules", 600, _run, on_change=True),)
+JOBS: tuple[Job, ...] = (
+    Job("rules", 600, _run, rests=True, learns=True, says="{triples} new triples from {iterations} iterations"),
+)

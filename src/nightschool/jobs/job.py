@@ -37,6 +37,7 @@ class Job:
     first_after: float = 0  # Seconds from the start of the background thread.
     slow: bool = False  # Whether it waits on a language model, and so must not hold up the other jobs.
     rests: bool = False  # Whether, after a run with nothing to do, it skips its turns until something changes.
+    learns: bool = False  # Whether `learn()` runs it too, as it does every job that is `on_change`.
     says: str = ""  # How its counts read, such as "{triples} new triples".
 
 
@@ -58,7 +59,7 @@ def run_job(job: Job, work: Work) -> Run:
     elif +work.counts:
         log.info("%s took %.2f s: %s", job.name, run.seconds, run.counts)
     with suppress(StorageError):
-        if error or run.counts or not job.on_change or _failed_last_time(space, job):
+        if error or run.counts or not (job.on_change or job.learns) or _failed_last_time(space, job):
             with space.transaction(write=True) as tx:
                 progress.add_run(tx, run)
     return run
