@@ -368,7 +368,7 @@ def test_logs_hold_counts_and_no_content_name_title_or_url(using, caplog):
     expected = {
         "INFO": ["started", "stopped", "'threads': 1", "'extracted': 1", "'applied': 1", "background took"],
         "DEBUG": ["'personal_fact': 1", "watermarks", "the language model took"],
-        "ERROR": ["RuntimeError", UNREADABLE],
+        "WARNING": ["RuntimeError", UNREADABLE],
     }
     for level, phrases in expected.items():
         lines = " ".join(record.getMessage() for record in caplog.records if record.levelname == level)

@@ -8,7 +8,7 @@ from functools import partial
 from nightschool.jobs.job import Job, Work, log
 from nightschool.jobs.learning import commit
 from nightschool.language import llm
-from nightschool.learn.background import grounding
+from nightschool.learn.background import grounding, links
 from nightschool.learn.background.answer import Answer, read_answer
 from nightschool.learn.background.briefing import Briefing, next_briefing, write_prompt
 from nightschool.learn.learner import Known
@@ -51,15 +51,18 @@ def _learn_batch(model: llm.LanguageModel, last: int, work: Work) -> bool:
     answer = _ask(model, briefing, epoch, work) if briefing.signals else read_answer({})
     if answer is None:
         return True
-    changes = list(grounding.proposals(answer, briefing.signals, Known(work.space, briefing.batch[0].scope)))
+    known, found = Known(work.space, briefing.batch[0].scope), list(links.grounded(answer, briefing.signals))
+    changes = list(grounding.proposals(answer, briefing.signals, known))
     offered = len(answer.facts) + len(answer.summaries)
-    work.counts.update(extracted=offered, unsupported=offered - len(changes))
+    work.counts.update(extracted=offered, unsupported=offered - len(changes), triples=len(found))
+    changes = links.carrying(changes, found, briefing.signals, known)
     log.debug("background extracted these types of fact: %s", dict(Counter(fact.type for fact in answer.facts)))
 
     def claim(ledger: Ledger) -> bool:
         if not backlog.claim(ledger.tx, briefing.batch):
             return False
         log.debug("background moves its watermarks to %s", backlog.move_watermarks(ledger.tx))
+        links.add_to_learned(ledger, found)
         for id, verdict in {one.id: one.verdict for one in answer.conflicts}.items():
             if id in briefing.disputes and verdict != "unsure":
                 work.counts["settled"] += disputes.settle(ledger, briefing.disputes[id], replaces=verdict == "replaces")

@@ -79,8 +79,8 @@ def _candidates(
         with open_shelf(space, tx, scope) as shelf:
             found = _from_shelf(shelf, query, only, lines, linked) if len(shelf) else []
             for memory, _, _ in found:
-                linked = filter(None, [shelf.get(memory.rival), *shelf.having("rival", memory.id)])
-                rivals[memory.id] = [m for m in linked if m.status == "active" and (only.private or not m.private)]
+                paired = filter(None, [shelf.get(memory.rival), *shelf.having("rival", memory.id)])
+                rivals[memory.id] = [m for m in paired if m.status == "active" and (only.private or not m.private)]
         scoped = [match.memory for match in matches] if scope == GLOBAL else []
         matches += [match for match in found if not any(_overrides(other, match.memory) for other in scoped)]
     current = [match for match in matches if not _has_lapsed(match.memory, only.now)]

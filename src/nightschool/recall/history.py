@@ -115,12 +115,11 @@ class History:
             self.until.values[older], self._versions[key] = self.at.values[newer], newer
 
 
-def known_speakers(space: Workspace, scopes: tuple[str, ...]) -> Container[str]:
+def known_speakers(space: Workspace, tx: Transaction, scopes: tuple[str, ...]) -> Container[str]:
     names = []
-    with space.transaction() as tx:
-        for scope in scopes:
-            with open_history(space, tx, scope) as history:
-                names.append(history.speakers)
+    for scope in scopes:
+        with open_history(space, tx, scope) as history:
+            names.append(history.speakers)
     return ChainMap(*names)
 
 

@@ -1,8 +1,9 @@
 """Writes context: one dated, inert line for each item, within a budget."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from nightschool.graph.told import reading_of
 from nightschool.language.sanitise import CLOSING, OPENING, context_line, inert
 from nightschool.language.words import wording
 from nightschool.model.events import Event
@@ -10,6 +11,7 @@ from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import ADVICE, DURING
 from nightschool.model.results import Context, ContextItem
 from nightschool.model.scopes import GLOBAL
+from nightschool.recall.connections import Line
 from nightschool.store.suggestions import worded
 
 Skip = Callable[[ContextItem], bool]
@@ -28,12 +30,21 @@ class Page:
         self._skip = skip
         self._name_scopes = name_scopes
         self._lines: dict[tuple[str | None, str | None, str], tuple[str, ContextItem]] = {}  # By who said what.
+        self._shown: list[Memory] = []
 
     def add_memories(self, found: Iterable[Memory], rivals: Mapping[str, list[Memory]], keep: int = 0) -> None:
         """Memories that may contradict each other go in together, the newer first. `keep` bytes stay free."""
         for memory in found:
             group = sorted([memory, *rivals[memory.id]], key=lambda one: (one.at, one.rival is not None), reverse=True)
             self._add([(one, one.kind, _told(one), self._notes(one, len(group) > 1)) for one in group], keep)
+
+    def add_connections(self, found: Iterable[Memory | Line], rivals: Mapping[str, list[Memory]]) -> None:
+        """A triple that a memory on the page says already needs no line of its own."""
+        for one in found:
+            if isinstance(one, Memory):
+                self.add_memories([one], rivals)
+            elif not any(one.link.folded == link.folded for said in self._shown for link in reading_of(said).asserted):
+                self._add([(one, "fact", one.link.in_words, one.notes)], 0)
 
     def add_advice(self, found: Iterable[Memory]) -> None:
         """How to recover, once for each category of the failures that are on the page."""
@@ -62,7 +73,7 @@ class Page:
         if memory.is_stale(self._now):
             yield "may be out of date"
 
-    def _add(self, group: Iterable[tuple[Memory | Event, str, str, Iterable[str]]], keep: int) -> None:
+    def _add(self, group: Sequence[tuple[Memory | Event | Line, str, str, Iterable[str]]], keep: int) -> None:
         new = {}
         for origin, kind, text, notes in group:
             scope = origin.scope if self._name_scopes and origin.scope != GLOBAL else None
@@ -78,6 +89,7 @@ class Page:
         if size <= self.room - keep:
             self.room -= size
             self._lines |= new
+            self._shown += [origin for origin, *_ in group if isinstance(origin, Memory)]
 
     def _day(self, moment: datetime) -> str:
         return moment.astimezone(self._now.tzinfo).date().isoformat()

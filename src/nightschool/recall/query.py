@@ -1,7 +1,7 @@
 """A query, read once for every index that will see it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nightschool.language.embedder import Vectors
 from nightschool.language.sanitise import without_echo
@@ -12,7 +12,9 @@ from nightschool.model.errors import InvalidInput, ModelUnavailable
 from nightschool.model.scopes import EVERY_SCOPE
 from nightschool.recall.history import known_speakers
 from nightschool.recall.intent import in_first_person
+from nightschool.recall.naming import other_wordings
 from nightschool.store import settings
+from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 WORDS_WEIGHT = 0.3  # Holding every word of the query counts as much as this much cosine.
@@ -27,6 +29,7 @@ class Query:
     text: str
     terms: list[int]
     vector: Vectors | None  # None when no model is at hand, and words alone must do.
+    others: tuple["Query", ...] = ()  # The same with other names for what it mentions. A text counts by its best match.
 
     @classmethod
     def of(cls, text: str, vector: Vectors | None) -> "Query":
@@ -36,22 +39,29 @@ class Query:
         return cls(text, terms, vector)
 
 
-def read_query(space: Workspace, text: str, scopes: tuple[str, ...], *, private: bool = False) -> Query:
+def read_query(
+    space: Workspace, text: str, scopes: tuple[str, ...], *, private: bool = False, sees_private: bool = False
+) -> Query:
+    """`private` is said of the text, and `sees_private` of its reader, for whom private aliases then count."""
     if not isinstance(text, str):
         raise InvalidInput(f"a query is a string, not {type(text).__name__}")
     safe = redact(without_echo(storable(text)))
     if len(safe) > 2 * _READ_FROM_EACH_END:
         safe = f"{safe[:_READ_FROM_EACH_END]}\n{safe[-_READ_FROM_EACH_END:]}"
-    stays_here = space.encoder.remote and (private or was_redacted(safe) or _confidential(space, scopes))
-    if safe.strip() and not stays_here:
-        as_said = in_first_person(safe, known_speakers(space, scopes))
-        with suppress(ModelUnavailable):
-            return Query.of(safe, space.encoder.encode([as_said], download=False)[0])
-    return Query.of(safe, None)
-
-
-def _confidential(space: Workspace, scopes: tuple[str, ...]) -> bool:
+    remote = space.encoder.remote
     with space.transaction() as tx:
-        if EVERY_SCOPE in scopes:
-            return any(mode != "normal" for _, _, mode in settings.stored(tx, name="privacy"))
-        return any(settings.read(tx, scope).privacy != "normal" for scope in scopes)
+        stays_here = remote and (private or was_redacted(safe) or _confidential(tx, scopes))
+        wordings = [safe, *other_wordings(space, tx, safe, scopes, sees_private and (stays_here or not remote))]
+        speakers = known_speakers(space, tx, scopes)
+    vectors: list[Vectors | None] = [None] * len(wordings)
+    if safe.strip() and not stays_here:
+        with suppress(ModelUnavailable):
+            vectors = list(space.encoder.encode([in_first_person(said, speakers) for said in wordings], download=False))
+    query, *others = map(Query.of, wordings, vectors)
+    return replace(query, others=tuple(others))
+
+
+def _confidential(tx: Transaction, scopes: tuple[str, ...]) -> bool:
+    if EVERY_SCOPE in scopes:
+        return any(mode != "normal" for _, _, mode in settings.stored(tx, name="privacy"))
+    return any(settings.read(tx, scope).privacy != "normal" for scope in scopes)

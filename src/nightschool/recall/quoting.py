@@ -49,7 +49,7 @@ def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> li
         if (ranked.meaning >= _RELEVANT_MEANING or ranked.words >= _RELEVANT_WORDS)
         and wording(event.text) != wording(query.text)
     ]
-    asked = set(query.terms)
+    asked = {term for one in (query, *query.others) for term in one.terms}
     quotes = [
         (event, max(passages(said, _QUOTE_LENGTH), key=lambda passage: len(asked.intersection(term_ids(passage)))))
         for event, said in _sayable(tx, close, only, still_quoted=() if reviewed else PENDING, asked=asked)

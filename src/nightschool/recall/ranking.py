@@ -45,6 +45,14 @@ class Ranked(NamedTuple):
 
 def rank(sources: Sources, query: Query, now: datetime, limit: int) -> list[Ranked]:
     """The best of the allowed rows, best first, and the later of two equals. `now` is in the reader's time zone."""
+    found = [one for wording in (query, *query.others) for one in _rank(sources, wording, now, limit)]
+    if query.others:
+        found.sort(key=lambda one: -sum(one.signals.values()))
+    best: dict[int, Ranked] = {}
+    return [one for one in found if best.setdefault(one.seq, one) is one][:limit]
+
+
+def _rank(sources: Sources, query: Query, now: datetime, limit: int) -> list[Ranked]:
     found = measure(sources, query, now, limit)
     few = _FEW / (_FEW + len(found.seq))
     groups: dict[str, Any] = {}

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -96,6 +96,9 @@ class Shelf:
         rows = np.fromiter(self._labels.get((field, value), ()), np.intp)
         return np.sort(rows[self._current.values[rows]])
 
+    def rows_of(self, ids: Iterable[str]) -> Rows:
+        return np.array([self._rows[id] for id in ids if id in self._rows], np.intp)
+
     def having(self, field: str, value: object) -> list[Memory]:
         return [self.memories[row] for row in self.rows(field, value)]
 
@@ -112,6 +115,12 @@ class Shelf:
 
     def match(self, query: Query, allowed: Mask, count: int, *, also: Sequence[Rows] = ()) -> list[Match]:
         """The `count` best allowed rows by meaning and as many by words, with any rows named: the best first."""
+        found = (match for wording in (query, *query.others) for match in self._match(wording, allowed, count, also))
+        best: dict[str, Match] = {}
+        ranked = sorted(found, key=lambda match: -match.relevance)
+        return [match for match in ranked if best.setdefault(match.memory.id, match) is match]
+
+    def _match(self, query: Query, allowed: Mask, count: int, also: Sequence[Rows]) -> Iterator[Match]:
         words = self._shared_words(query)
         worded = np.flatnonzero(allowed & (words > 0))
         found = [worded[top(words[worded], count)], *(rows[allowed[rows]] for rows in also)]
@@ -119,8 +128,7 @@ class Shelf:
             found.append(self._meanings.nearest(query.vector, allowed, count))
         rows = np.unique(np.concatenate(found))
         memories = [self.memories[row] for row in rows]
-        matches = map(Match, memories, self._cosines(query, rows).tolist(), words[rows].tolist())
-        return sorted(matches, key=lambda match: -match.relevance)
+        return map(Match, memories, self._cosines(query, rows).tolist(), words[rows].tolist())
 
     def closest(self, query: Query, rows: Rows, count: int) -> Rows:
         """The most relevant of these rows, however slight that is."""

@@ -12,7 +12,7 @@ from nightschool.language.stating.pasted import mask_quotations
 _READ_LENGTH = 100_000  # Characters. Search still finds the rest.
 # What stands under one of these is not how things are.
 _NOT_NOW = re.compile(
-    r"\b(?:propos\w+|plan(?:s|ned)?|future|roadmap|options?|alternatives?|ideas?|examples?|scenarios?|hypothe\w+|what if"
+    r"\b(?:propos\w+|plan(?:s|ned)?|future|roadmap|options?|alternatives?|ideas?|examples?|scenarios?|hypothe\w+"
     r"|if|myths?|misconceptions?|wrong|false|rejected|history|before|previous\w*|old|deprecated|to-?do|questions)\b",
     re.I,
 )

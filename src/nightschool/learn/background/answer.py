@@ -14,6 +14,7 @@ from nightschool.review.rewording import MAX_LESSON_LENGTH, MAX_LESSONS
 P = TypeVar("P", bound="Part")
 
 MAX_FACTS = 15
+MAX_TRIPLES = 10
 MAX_FACT_LENGTH = 300
 
 FactType = Literal[
@@ -62,11 +63,20 @@ class Rewording(Part):
     text: Annotated[str, Field(max_length=MAX_LESSON_LENGTH), _CLEANED]
 
 
+class Relationship(Part):
+    id: int
+    quote: Annotated[str, Field(max_length=MAX_FACT_LENGTH), _CLEANED]
+    subject: Annotated[str, Field(max_length=60), _CLEANED]
+    predicate: Annotated[str, Field(max_length=40), _CLEANED]
+    object: Annotated[str, Field(max_length=60), _CLEANED]
+
+
 class Answer(Part):
     facts: Annotated[list[Fact], Field(max_length=MAX_FACTS)]
     summaries: Annotated[list[Summary], Field(max_length=8)]
     conflicts: Annotated[list[Verdict], Field(max_length=10)]
     lessons: Annotated[list[Rewording], Field(max_length=MAX_LESSONS)]
+    triples: Annotated[list[Relationship], Field(max_length=MAX_TRIPLES)]
 
 
 def read_answer(found: dict[str, Any]) -> Answer:
@@ -75,8 +85,14 @@ def read_answer(found: dict[str, Any]) -> Answer:
     if found.get("facts") and not facts:
         raise ModelUnavailable("the language model's reply could not be read")
     summaries, conflicts = _readable(Summary, found.get("summaries")), _readable(Verdict, found.get("conflicts"))
-    lessons = _readable(Rewording, found.get("lessons"))
-    return Answer.model_construct(facts=facts[:MAX_FACTS], summaries=summaries, conflicts=conflicts, lessons=lessons)
+    lessons, triples = _readable(Rewording, found.get("lessons")), _readable(Relationship, found.get("triples"))
+    return Answer.model_construct(
+        facts=facts[:MAX_FACTS],
+        summaries=summaries,
+        conflicts=conflicts,
+        lessons=lessons,
+        triples=triples[:MAX_TRIPLES],
+    )
 
 
 def _readable(part: type[P], items: Any) -> list[P]:

@@ -1,0 +1,1 @@
+"""Reads relations between named things out of plain sentences."""
