@@ -58,6 +58,7 @@ def fill_every_table(ns):
     ns.impact.start_trial(ns.inbox.approve(ns.learn().waiting[0].id).memory_id)
     ns.context("My boat?", **ANA)
     ns.learn()
+    ns.graph.schema("*")
     with ns._space.transaction(write=True) as tx:  # What a language model's run leaves behind.
         tx.insert(readings, [{"seq": tx.counters.seq, "batch": tx.counters.seq, "done": True, "failures": 0}])
         briefings.write(tx, "s1", briefings.Briefing("user:ana"))

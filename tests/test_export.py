@@ -11,7 +11,7 @@ from test_importers import JUNE, MAY, THREE_CHATS
 from nightschool import InvalidInput
 
 MADE_AGAIN = {"event_index", "memory_vectors", "learning_watermarks", "job_runs", "readings", "model_usage"}
-MADE_AGAIN |= {"results", "outcomes", "votes"}
+MADE_AGAIN |= {"graph_schemas", "results", "outcomes", "votes"}
 
 
 @pytest.fixture

@@ -203,7 +203,7 @@ class Nightschool:
         """By words and by meaning, in `global` and the scopes named. The scope `"*"` is the whole workspace."""
         one_of("within", within, get_args(Within))
         visible = self._visible(scope)
-        asked = read_query(self._space, query, visible)
+        asked = read_query(self._space, query, visible, sees_private=True)
         if not whole("limit", limit):
             return []
         with self._space.transaction() as tx:
@@ -229,7 +229,7 @@ class Nightschool:
         `task` or `action`, it notes what it supplied, for `ns.impact`.
         """
         visible = self._visible(scope)
-        asked = read_query(self._space, query, visible)
+        asked = read_query(self._space, query, visible, sees_private=private)
         work = occasion(scope, self._scope, session or self._session, task, action)
         session = clean_name(session or self._session or (task and f"task:{task}"))
         with self._space.transaction() as tx:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from nightschool.graph import gaps, reading, rules, writing
+from nightschool.graph import gaps, reading, rules, schema, writing
 from nightschool.jobs.inference import infer
 from nightschool.model import listing
 from nightschool.model.errors import InvalidInput, NotFound
@@ -14,6 +14,7 @@ from nightschool.model.events import Draft
 from nightschool.model.goals import Gap
 from nightschool.model.graph import RULE, Edge, Inference, Names, Proof, Rule, Triple
 from nightschool.model.results import Imported
+from nightschool.model.schema import Schema
 from nightschool.model.scopes import GLOBAL, Scopes, check_scope, visible
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.store import memories, triples
@@ -99,6 +100,10 @@ class Graph:
             for edge in reading.find(tx, self._visible(scope), *names):
                 return reading.prove(tx, edge)
         raise NotFound("the graph has no such triple in this scope")
+
+    def schema(self, scope: Scopes = None) -> Schema:
+        """The types of entity, the predicates that go together, and how they imply each other."""
+        return schema.current(self._space, self._scope if scope is None else scope)
 
     def rules(self, *, scope: Scopes = None) -> list[Rule]:
         """Your own, then those that are built in."""

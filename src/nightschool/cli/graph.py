@@ -113,6 +113,22 @@ def infer(
         )
 
 
+@app.command()
+@command
+def schema(ns: "Nightschool", scope: Scopes = None, json: Json = False) -> None:
+    """Show the types of entity in the graph, and how its predicates go together."""
+    found = ns.graph.schema(scope)
+    if json:
+        return show.json(found)
+    rows = ((t.name, str(t.size), ", ".join(t.examples), ", ".join(map(str, t.typical))) for t in found.types)
+    show.table(None, ("type", "entities", "such as", "most have"), rows, empty="No types yet.")
+    for cluster in found.clusters:
+        show.say(f"Often together: {', '.join(cluster)}")
+    for predicate, broader in found.hierarchy.items():
+        show.say(f"{predicate} implies {', '.join(broader)}")
+    return None
+
+
 @app.command("import")
 @command
 def import_(ns: "Nightschool", file: File, scope: Scope = None) -> None:

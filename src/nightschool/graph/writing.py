@@ -6,6 +6,7 @@ from typing import Any
 
 from nightschool.graph import inference
 from nightschool.graph.rules import read_rule
+from nightschool.graph.told import WITHDRAWN, reading_of
 from nightschool.language.secrets import redact, redact_value
 from nightschool.model.base import new_id, storable
 from nightschool.model.errors import InvalidInput
@@ -115,10 +116,10 @@ def follow(tx: Transaction, old: Memory | None, new: Memory) -> None:
     """What rests on a memory is in force while the memory is active and says what it said."""
     if (before := _standing(old)) == (after := _standing(new)):
         return
-    claims = [found for _, _, found in _carried(new)] if after else []
+    claims = [found for _, _, found in _carried(new)] + _said(new) if after else []
     stale = []
     if old and before:
-        dropped = {found for _, _, found in _carried(old)}.difference(claims)
+        dropped = {found for _, _, found in _carried(old)}.union(_said(old)).difference(claims)
         kept = Origin.of_memory(new).id if after else None
         stale = [edge for edge in _resting(tx, memory=new.id) if edge.source != kept or edge[:4] in dropped]
     lost = triples.remove(tx, stale)
@@ -131,7 +132,11 @@ def _standing(memory: Memory | None) -> object:
     if memory is None or memory.status != "active":
         return None
     details = [memory.details.get(name) for name in _READERS]
-    return memory.text, memory.scope, memory.private, details, any(details) and memory.confidence
+    return memory.text, memory.scope, memory.private, details, any(details) and memory.confidence, _said(memory)
+
+
+def _said(memory: Memory) -> list[Claim]:
+    return [(*link, memory.confidence) for link in reading_of(memory).asserted]
 
 
 _READERS: dict[str, Callable[[Any], Claim]] = {
@@ -145,6 +150,8 @@ def without(memory: Memory, edges: Iterable[Edge]) -> Memory:
     """With these taken out of its details."""
     unwanted = {(edge.s, edge.p, edge.o) for edge in edges}
     details = {name: value for name, value in memory.details.items() if name not in _READERS}
+    if removed := [list(found[:3]) for found in _said(memory) if tuple(map(name_id, found[:3])) in unwanted]:
+        details[WITHDRAWN] = [*details.get(WITHDRAWN, ()), *removed]
     for name, item, found in _carried(memory):
         if tuple(map(name_id, found[:3])) not in unwanted:
             details.setdefault(name, []).append(item)

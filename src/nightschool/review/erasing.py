@@ -30,6 +30,7 @@ from nightschool.store import (
     tombstones,
     triples,
 )
+from nightschool.store.schemas import remove_stale_schemas
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -140,6 +141,7 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
     tombstones.bury(tx, [*map(marks.of_id, {*found, *touched}), *(marks.of_words(*words) for words in said)])
     writing.withdraw(tx, memory=list(found))
     _erase_origins(tx, _blanked_origins(tx, blanker, blanked, scopes))
+    remove_stale_schemas(tx)
     removal.remove_memories(tx, list(found))
     erase_traces(tx, blanker)
     tx.advance("epoch")

@@ -20,6 +20,7 @@ from nightschool.model.suggestions import CONFLICT, Card, Resolution, Suggestion
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
 from nightschool.review import approvals, policy, trust
+from nightschool.review.displacing import remainder
 from nightschool.review.neighbours import CLAIMS, Neighbour, neighbours
 from nightschool.store import index, memories, settings, suggestions, trials
 from nightschool.store.transaction import Transaction
@@ -104,6 +105,9 @@ class Ledger:
                 successors.append(other)
             elif relation is Relation.REPLACES and (other.valid_until is None or other.valid_until > memory.at):
                 self.close(other, "superseded", max(memory.at, other.valid_from), by=memory)
+                if other.status == "active" and (rest := remainder(other, memory)):
+                    quotes = memories.quotes(self.tx, conclusion=other.id)[other.id]
+                    memories.support(self.tx, self.save(described(rest)).id, quotes)
             elif relation is Relation.SAME and other.status == "active":
                 memories.support(self.tx, memory.id, memories.quotes(self.tx, conclusion=other.id)[other.id])
                 self.close(other, "superseded", max(memory.at, other.at), by=memory)

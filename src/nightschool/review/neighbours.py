@@ -12,6 +12,7 @@ from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.recall.query import Query
 from nightschool.recall.shelf import Shelf
+from nightschool.review.displacing import by_triples
 
 CLAIMS = ("fact", "preference", "rule", "goal", "style")  # The kinds that can contradict each other.
 _EXACT = ("commitment", "correction", "summary")  # The kinds where any difference matters.
@@ -63,10 +64,10 @@ def _relate(new: Memory, old: Memory, similarity: float) -> Relation:
     if part_of_agent(new) or part_of_agent(old):
         return Relation.BOTH
     if new.kind in CLAIMS and old.kind in CLAIMS:
-        return Relation.SAME if same_words else relate(new.text, old.text, similarity)
+        return Relation.SAME if same_words else by_triples(new, old, relate(new.text, old.text, similarity))
     if same_words and new.due == old.due:
         return Relation.SAME
     if new.kind == old.kind == "commitment" and moves(new.text):
         return Relation.REPLACES if deed(new.text, new.at.date()) == deed(old.text, old.at.date()) else Relation.BOTH
     alike = new.kind == old.kind and new.kind not in _EXACT and relate(new.text, old.text, similarity) is Relation.SAME
-    return Relation.SAME if alike else Relation.BOTH
+    return by_triples(new, old, Relation.SAME if alike else Relation.BOTH)

@@ -1,14 +1,18 @@
 """Our terms, in the words of someone who has never seen a terminal."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from nightschool.language.relating.relations import in_words
+from nightschool.model.graph import is_literal, is_plain
 from nightschool.model.scopes import GLOBAL
 from nightschool.model.suggestions import CONFLICT, FREE_TEXT, LASTING, NO_LONGER_TRUE, STILL_TRUE, Suggestion
 
 SECTIONS = {
     "/improvements": "Improvements", "/memory": "Memory", "/profile": "Profile", "/playbook": "Playbook",
-    "/skills": "Skills", "/preview": "Preview", "/impact": "Impact",
+    "/skills": "Skills", "/graph": "Graph", "/goals": "Goals",
+    "/preview": "Preview", "/impact": "Impact",
     "/activity": "Activity", "/settings": "Settings",
 }  # fmt: skip
 TABS = {"waiting": "Waiting", "learned": "Recently learned", "resolved": "Resolved"}
@@ -37,6 +41,11 @@ MISTAKES = {
     "permission_denied": "No access", "timeout": "Took too long", "rate_limit": "Too many requests",
     "user_correction": "You corrected it",
 }  # fmt: skip
+GOAL_STATUSES = {"active": "Working on it", "done": "Answered", "abandoned": "Given up"}
+STEP_OUTCOMES = {
+    "planned": "", "started": "under way", "advanced": "helped", "nothing": "found nothing", "failed": "failed",
+    "asked": "asked you",
+}  # fmt: skip
 REASONS = ("Not true", "It was a one-off", "Not useful")
 KEYS = {
     "J": "Next card", "K": "Previous card", "A": "Approve, or give the first answer", "1 2 3": "Give that answer",
@@ -55,6 +64,7 @@ PRIVACY = {
     "disabled": ("Record nothing", "Your agent keeps what it knows, and learns nothing new."),
 }
 JOBS = {
+    "schema": "Look for patterns in the graph",
     "statements": "Pick up facts and rules", "forgetting": "Forget what you ask it to",
     "commitments": "Check off commitments", "notes": "Read imported notes", "topics": "Notice your interests",
     "findings": "Read documents", "routines": "Notice routine tasks", "playbook": "Note what worked",
@@ -76,6 +86,7 @@ NOTES = {
     "unpin": "Unpinned.",
     "retire": "Retired. Your agent no longer uses this.",
     "restore": "Restored. Your agent uses this again.",
+    "removed": "Removed, with whatever followed only from it.",
     "erased": "Erased for good.",
     "closed": "Marked as done.",
     "ran": "Finished.",
@@ -155,6 +166,19 @@ def outcome(cards: Sequence[Suggestion]) -> str:
 def about(names: Mapping[str, str], scope: str) -> str:
     kind, _, id = scope.partition(":")
     return "General" if scope == GLOBAL else names.get(scope) or f"{kind.replace('_', ' ').capitalize()} {id}"
+
+
+def thing(name: str) -> str:
+    """An IRI by its last part."""
+    return name if is_plain(name) or is_literal(name) else re.split("[#/]", name.rstrip("#/>"))[-1]
+
+
+def relation(predicate: str) -> str:
+    return in_words(predicate)
+
+
+def tool(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
