@@ -79,11 +79,12 @@ class ErasedLine(Record):
     salts: Annotated[list[str], Field(max_length=100)]
 
 
-Line = SettingLine | EventLine | MemoryLine | GraphLine | TrialLine | SuppliesLine | ErasedLine
+Line = SettingLine | EventLine | MemoryLine | AgentLine | GraphLine | TrialLine | SuppliesLine | ErasedLine
 _LINES: dict[str, type[Line]] = {
     "setting": SettingLine,
     "event": EventLine,
     "memory": MemoryLine,
+    "agent": AgentLine,
     "origin": GraphLine,
     "trial": TrialLine,
     "supplies": SuppliesLine,

@@ -10,6 +10,7 @@ from nightschool.language.sentences import sentences
 from nightschool.language.words import fold, terms
 from nightschool.model.base import map_strings
 from nightschool.model.events import PEOPLE, Event, strings
+from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory, Quote
 from nightschool.model.scopes import GLOBAL
 from nightschool.record.marks import BLANK
@@ -37,7 +38,8 @@ class Blanker:
         for memory, quotes in erased:
             names = set(terms(" ".join(_NAME.findall(memory.text))))
             # A memory's text can hold more than was said, such as a resolved date, so each wording is traced.
-            for text in {memory.text, *(quote.text for quote in quotes), *_phrases(memory)}:
+            wordings = {memory.text, *(quote.text for quote in quotes), *_phrases(memory)}
+            for text in () if part_of_agent(memory) else wordings:  # A goal or an episode only echoes other words.
                 traces.append(trace := Trace(memory.scope, frozenset(terms(text)), names))
                 for quote in quotes:
                     self._sources[quote.event].append(trace)
