@@ -6,6 +6,7 @@ import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from conftest import connect, sql, texts
@@ -230,3 +231,24 @@ def test_a_name_too_long_for_an_index_is_refused_as_input(ns):
     name = "".join(map(chr, range(0x4E00, 0x5A00)))
     with pytest.raises(InvalidInput, match="index row"), ns._space.transaction(write=True) as tx:
         progress.set_watermark(tx, name, "threads", 0)
+
+
+@pytest.mark.parametrize("analysed", [False, True])
+def test_a_workspace_that_the_statistics_do_not_know_is_not_scanned_for_each_row(ns, db, analysed):
+    def fill(space, size):
+        space.record.messages([{"role": "assistant", "content": f"Note {number}"} for number in range(size)])
+        space.jobs.run("index")
+
+    if analysed:
+        fill(ns.workspace("older"), 200)
+        sql(db, "ANALYZE")
+    with Nightschool(
+        db, embedder=SimpleNamespace(id="new", embed=lambda texts: [[1, len(one)] for one in texts])
+    ) as new:
+        fill(new, 3000)
+        assert new.search("note")
+    ns.close()
+    while sql(db, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()") != [(1,)]:
+        pass  # A connection reports its counts as it ends.
+    [(read,)] = sql(db, "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes")
+    assert 3000 < read < 3000 * 100

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
 from weakref import WeakValueDictionary
@@ -40,8 +40,8 @@ class Backend(Protocol):
     def begin(self, connection: Connection, writing: str | None) -> None:
         """A reader gets a snapshot. A writer waits for the workspace's lock, and holds it to the end."""
 
-    def prepare(self, connection: Connection) -> None:
-        """Make what the migrations need, inside their transaction."""
+    def migrating(self, connection: Connection) -> AbstractContextManager[None]:
+        """Surrounds the migrations, inside their transaction."""
 
     def explain(self, error: BaseException | None) -> NightschoolError:
         """The driver's error, with no stored text in it."""
@@ -160,8 +160,8 @@ class Database:
                     f"{self.name} has format {found}, from a newer version of Nightschool; this one reads up to "
                     f"{REVISION}. Upgrade Nightschool to open it."
                 )
-            with self.transaction(write=True) as config.attributes["connection"]:
-                self.backend.prepare(config.attributes["connection"])
+            with self.transaction(write=True) as connection, self.backend.migrating(connection):
+                config.attributes["connection"] = connection
                 command.upgrade(config, "head")
 
 

@@ -9,6 +9,7 @@ from nightschool.model.events import Event
 from nightschool.model.memories import Memory
 from nightschool.model.scopes import EVERY_SCOPE
 from nightschool.store.events import in_scope
+from nightschool.store.postgres import Likely
 from nightschool.store.tables import event_index, events, learning_watermarks, memories, memory_vectors
 from nightschool.store.transaction import Transaction, load, own
 
@@ -20,12 +21,12 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 _entry = and_(
     event_index.c.workspace == events.c.workspace,
     event_index.c.seq == events.c.seq,
-    event_index.c.model == bindparam("model"),
+    Likely(event_index.c.model == bindparam("model")),
 )
 _vector = and_(
     memory_vectors.c.workspace == memories.c.workspace,
     memory_vectors.c.id == memories.c.id,
-    memory_vectors.c.model == bindparam("model"),
+    Likely(memory_vectors.c.model == bindparam("model")),
 )
 
 

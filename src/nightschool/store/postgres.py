@@ -6,12 +6,15 @@ import os
 import subprocess
 import time
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Column, Connection, Dialect, Text, inspect, text
+from sqlalchemy import Column, Connection, Dialect, Grouping, Text, inspect, text
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import UserDefinedType
 
 from nightschool.model.base import storable
@@ -23,11 +26,12 @@ SCHEMA = "nightschool"  # Other applications have tables named `events` and `ale
 # libpq would wait for hours on a server that has vanished. The URL may say otherwise.
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000}
 
-# Each is one round trip, and leaves nothing set on the connection.
-_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = {SCHEMA}"
+# Each is one round trip, and sets nothing beyond its transaction. A kept plan would suit the table's earlier size.
+_SETTINGS = f"SET LOCAL search_path = {SCHEMA}; SET LOCAL plan_cache_mode = force_custom_plan"
+_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}"
 _WRITE = (
     "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE;"  # A snapshot would date from before the wait for the lock.
-    f"SET LOCAL search_path = {SCHEMA}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s';"
+    f"{_SETTINGS}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s';"
     # A machine that vanishes while it holds the lock loses it within a minute.
     "SET LOCAL tcp_keepalives_idle = 30; SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 3;"
     "SELECT pg_advisory_xact_lock({key})"
@@ -48,6 +52,12 @@ _INVALID_INDEXES = text(f"""
     SELECT indexrelid::regclass::text FROM pg_index JOIN pg_class ON oid = indexrelid
     WHERE relnamespace = '{SCHEMA}'::regnamespace AND NOT indisvalid
 """)
+# From statistics, the planner takes a new workspace to be empty, and scans all of it for each row that it looks up.
+# Without them it expects a share of the table. Samples of people's words have no place there either.
+_UNSAMPLED = text(f"""
+    SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name) FROM information_schema.columns
+    WHERE table_schema = '{SCHEMA}' AND column_name IN ('workspace', 'text')
+""")
 _PGVECTOR_SCHEMA = text("SELECT typnamespace::regnamespace::text FROM pg_type WHERE typname = 'halfvec'")
 
 
@@ -64,6 +74,17 @@ class HalfVector(UserDefinedType[bytes]):
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[str | None], bytes | None]:
         return lambda listed: None if listed is None else array("b", json.loads(listed)).tobytes()
+
+
+class Likely(Grouping[bool]):
+    """A condition that many rows meet. Expecting one row, the planner would scan them all for each that it joins."""
+
+    inherit_cache = True
+
+
+@compiles(Likely, "postgresql")
+def _hide_from_statistics(likely: Likely, compiler: SQLCompiler, **options: Any) -> str:
+    return f"coalesce({compiler.process(likely.element, **options)}, false)"
 
 
 class Postgres:
@@ -107,7 +128,8 @@ class Postgres:
             connection.rollback()  # The server has restarted since the connection's last use. This takes a new one.
             connection.exec_driver_sql(statement)
 
-    def prepare(self, connection: Connection) -> None:
+    @contextmanager
+    def migrating(self, connection: Connection) -> Iterator[None]:
         if not connection.scalar(_PGVECTOR_SCHEMA):
             try:  # Where others would look for it, since a database has only one copy.
                 connection.exec_driver_sql("SET LOCAL search_path TO DEFAULT; CREATE EXTENSION vector")
@@ -119,6 +141,8 @@ class Postgres:
         if not inspect(connection).has_schema(SCHEMA):  # IF NOT EXISTS would need the right to create one.
             connection.exec_driver_sql(f"CREATE SCHEMA {SCHEMA}")
         connection.exec_driver_sql(f"SET LOCAL search_path = {SCHEMA}, {connection.scalar(_PGVECTOR_SCHEMA)}")
+        yield
+        connection.exec_driver_sql(";".join(connection.scalars(_UNSAMPLED)))
 
     def explain(self, error: Any) -> NightschoolError:
         """The server's detail quotes rows, and so does its first line about bad data, which is class 22."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -35,8 +35,8 @@ class SQLite:
         """A writer takes the lock first: a read transaction that later wants it fails without waiting."""
         connection.exec_driver_sql("BEGIN" if writing is None else "BEGIN IMMEDIATE")
 
-    def prepare(self, connection: Connection) -> None:
-        """An empty file is all that they need."""
+    def migrating(self, connection: Connection) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def explain(self, error: BaseException | None) -> NightschoolError:
         return StorageError(f"{self.name}: {error}")
