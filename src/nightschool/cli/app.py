@@ -3,6 +3,7 @@
 import logging
 
 from nightschool.cli import (
+    connecting,
     feedback,
     goals,
     graph,
@@ -35,6 +36,10 @@ for function in (
     reading.profile,
     memories.why,
     serving.serve,
+    connecting.mcp,
+    connecting.install,
+    connecting.pause,
+    connecting.resume,
     running.daemon,
     running.chat,
     upkeep.status,
@@ -47,6 +52,8 @@ for function in (
     health.doctor,
 ):
     app.command()(command(function))
+for opens_nothing in (connecting.uninstall, connecting.hook):
+    app.command()(opens_nothing)
 for name, commands in {
     "memories": memories, "inbox": inbox, "record": recording,
     "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills, "token": serving,

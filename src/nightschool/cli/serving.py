@@ -1,14 +1,15 @@
 """Commands for the server: running it, and its tokens."""
 
 import logging
-import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from nightschool.cli import show
+from nightschool.cli.connecting import given_db
 from nightschool.cli.options import Id, Json, command
+from nightschool.cli.running import stay_up
 from nightschool.model.serving import MAX_BODY, PORT, RATE
 from nightschool.model.tokens import TokenRole
 
@@ -29,7 +30,8 @@ def serve(
     max_body: Annotated[int, typer.Option(min=1, help="The most bytes in one request.")] = MAX_BODY,
     link: Annotated[bool, typer.Option(help="Print a sign-in link. Turn it off where output is logged.")] = True,
 ) -> None:
-    """Serve the inbox and the HTTP API, and run the background jobs."""
+    """Serve the inbox, the HTTP API and MCP, and run the background jobs."""
+    from nightschool.integrations.claude_code.handler import answering_hooks
     from nightschool.server.app import create_app, listen, make_server
 
     server = make_server(create_app(ns, hosts=allow_host or (), rate=rate, max_body=max_body))
@@ -37,11 +39,8 @@ def serve(
         listener = listen(bind, port)
     except OSError as error:
         show.fail(f"cannot listen: {error.strerror}. Choose another --port or --bind.")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("nightschool").setLevel(logging.INFO)
-    # Once it has stopped, uvicorn raises the signal again, which must not end the process with the database open.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listener, suppress(KeyboardInterrupt):
+    stay_up(logging.INFO)  # Once it has stopped, uvicorn raises the signal again.
+    with listener, answering_hooks(ns, given_db()), suppress(KeyboardInterrupt):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         show.say(f"Listening on {bind}:{listener.getsockname()[1]}. Press Ctrl+C to stop.")
         if link:

@@ -9,10 +9,11 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
+from starlette.routing import Route
 
 from nightschool.client import Nightschool
 from nightschool.model.serving import MAX_BODY, RATE
-from nightschool.server import access, errors, pages, routes
+from nightschool.server import access, errors, mcp, pages, routes
 from nightschool.server.guard import Guard
 from nightschool.server.metrics import Traffic
 
@@ -24,11 +25,14 @@ def create_app(
 ) -> FastAPI:
     """Serves every workspace of the database. `hosts` are the names that it answers to, besides this machine's."""
 
+    endpoint = mcp.Endpoint(max_body)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if jobs:
             ns.start()
-        yield
+        async with endpoint.manager.run():
+            yield
         if jobs:
             await run_in_threadpool(ns.stop)
 
@@ -50,6 +54,7 @@ def create_app(
     app.add_middleware(Guard, hosts=[*access.LOOPBACK, *hosts], max_body=max_body, rate=rate)
     app.add_api_route("/health", health)
     app.include_router(routes.router)
+    app.router.routes.append(Route(mcp.PATH, endpoint, methods=["POST"]))
     app.include_router(access.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), name="static")

@@ -1,0 +1,1 @@
+"""Claude Code: the hook, what answers it, and installing both."""
