@@ -68,6 +68,25 @@ ROUTES = {
     "GET /trials?scope={scope}": (OWNER, None),
     "GET /memories/{lesson}/impact": (OWNER, None),
     "DELETE /memories/{lesson}/trial": (OWNER, None),
+    "GET /graph/triples?scope={scope}": (HOST, None),
+    "POST /graph/match": (HOST, {"patterns": "?boat moors-at ?where", "scope": "{scope}"}),
+    "GET /graph/around?name=pier&scope={scope}": (HOST, None),
+    "GET /graph/why?subject=boat&predicate=moors-at&object=pier&scope={scope}": (HOST, None),
+    "POST /graph/triples": (OWNER, {"triples": [["pier", "part-of", "marina"]], "scope": "{scope}"}),
+    "POST /graph/rules": (OWNER, {"text": "near: ?a moors-at ?b => ?a is-near ?b", "scope": "{scope}"}),
+    "GET /graph/rules?scope={scope}": (OWNER, None),
+    "DELETE /graph/rules?name=near&scope={scope}": (OWNER, None),
+    "GET /graph/schema?scope={scope}": (OWNER, None),
+    "GET /graph/gaps?scope={scope}": (OWNER, None),
+    "POST /graph/triples/remove": (OWNER, {"triples": [["boat", "moors-at", "pier"]], "scope": "{scope}"}),
+    "POST /graph/infer": (UNLIMITED, None),
+    "GET /goals?scope={scope}": (OWNER, None),
+    "POST /goals": (OWNER, {"text": "Who owns the pier?", "scope": "{scope}"}),
+    "GET /goals/{goal}": (OWNER, None),
+    "PATCH /goals/{goal}": (OWNER, {"priority": 9}),
+    "POST /goals/{goal}/abandon": (OWNER, None),
+    "GET /mind": (UNLIMITED, None),
+    "GET /suggestions/record": (UNLIMITED, None),
     "GET /onboarding": (OWNER, None),
     "POST /onboarding": (OWNER, {"answers": {}, "scope": "{scope}"}),
     "GET /agents": (UNLIMITED, None),
@@ -114,6 +133,7 @@ def built(tmp_path_factory):
         bo = ns.bind(BO, "s1")
         bo.record.task(f"Book a berth for {WORD}", outcome="success", approach=f"Rang about {WORD}.")
         bo.record.action(f"Wrote to {WORD}")
+        bo.graph.add([("boat", "moors-at", "pier"), (WORD, "moors-at", "pier")])
         bo.record.edit(f"Dear {WORD}", f"Hi {WORD}")
         bo.record.feedback(f"Sold {WORD}", verdict="rejected", reason=f"I love {WORD}")
         bo.remember(f"Sign off with {WORD}.", kind="style")
@@ -122,6 +142,7 @@ def built(tmp_path_factory):
         ids = {
             "memory": bo.remember(f"My boat is named {WORD}.").id,
             "lesson": bo.memories.list(kind="playbook")[0].id,
+            "goal": bo.goals.add(f"Who owns {WORD}?").id,
             "commitment": bo.commitments.add(f"Paint {WORD}.").id,
             "card": bo.inbox.list()[0].id,
             "task": bo.task(f"Moor {WORD}").id,
@@ -149,7 +170,7 @@ def call(http, route, ids, scope=BO):
     method, path = route.split()
     body = json.dumps(ROUTES[route][1]).replace("{scope}", scope or "")
     body = body.replace(', "scope": ""', "").replace('"scope": ""', "")
-    path = path.format(scope=scope, **ids).removesuffix("?scope=None")
+    path = path.format(scope=scope, **ids).removesuffix("?scope=None").removesuffix("&scope=None")
     return http.request(method, f"/api/v1{path}", json=json.loads(body))
 
 

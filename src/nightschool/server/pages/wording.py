@@ -104,6 +104,8 @@ ERRORS = {
     500: ("Something went wrong", "Try again. If it keeps happening, tell whoever set up your agent."),
 }
 
+relation = in_words
+
 _SURENESS = ((0.8, "Very sure"), (0.6, "Fairly sure"), (0, "Not sure"))
 _QUESTIONS = {
     tuple(LASTING): ("Should your agent remember this?", ("Yes, remember it", "No")),
@@ -171,10 +173,6 @@ def about(names: Mapping[str, str], scope: str) -> str:
 def thing(name: str) -> str:
     """An IRI by its last part."""
     return name if is_plain(name) or is_literal(name) else re.split("[#/]", name.rstrip("#/>"))[-1]
-
-
-def relation(predicate: str) -> str:
-    return in_words(predicate)
 
 
 def tool(name: str) -> str:

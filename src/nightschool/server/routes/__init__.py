@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from nightschool.server.errors import Failure
-from nightschool.server.routes import agents, impact, memories, recall, recording, suggestions, workspace
+from nightschool.server.routes import agents, goals, graph, impact, memories, recall, recording, suggestions, workspace
 
 router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}})
-for _part in (recording, recall, memories, suggestions, impact, agents, workspace):
+for _part in (recording, recall, memories, suggestions, graph, goals, impact, agents, workspace):
     router.include_router(_part.router, tags=[_part.__name__.rpartition(".")[2]])
