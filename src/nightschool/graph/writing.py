@@ -150,7 +150,8 @@ def without(memory: Memory, edges: Iterable[Edge]) -> Memory:
     """With these taken out of its details."""
     unwanted = {(edge.s, edge.p, edge.o) for edge in edges}
     details = {name: value for name, value in memory.details.items() if name not in _READERS}
-    if removed := [list(found[:3]) for found in _said(memory) if tuple(map(name_id, found[:3])) in unwanted]:
+    held = (*_said(memory), *(found for name, _, found in _carried(memory) if name == "triples"))
+    if removed := [list(found[:3]) for found in held if tuple(map(name_id, found[:3])) in unwanted]:
         details[WITHDRAWN] = [*details.get(WITHDRAWN, ()), *removed]
     for name, item, found in _carried(memory):
         if tuple(map(name_id, found[:3])) not in unwanted:
