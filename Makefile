@@ -31,13 +31,13 @@ llama: .venv/dev
 
 # DATA is a folder of public data sets: see docs/benchmarks.md.
 bench: .venv-bench/ready
-	for script in search_quality search_speed learning edits playbook server; do \
+	for script in search_quality search_speed learning edits playbook server inference; do \
 		.venv-bench/bin/python benchmarks/$$script.py $(DATA) || exit; \
 	done
 
 .venv-bench/ready: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	.venv-bench/bin/pip install --quiet --editable ".[rdf]" --requirement benchmarks/requirements.txt
 	touch $@
 
 $(BIN)/pip:

@@ -36,6 +36,7 @@ def boat(ns, source):
 
 def fill_every_table(ns):
     """A feature that adds a table adds its rows here, and then erase and export are held to it."""
+    ns.graph.add([("cleat", "part-of", "deck"), ("deck", "part-of", "hull")], scope="user:ana")
     ns.goals.add("Who maintains the slipway?", scope="user:ana")
     ns.jobs.run("cycle")
     ns.goals.note("The tide tables have been read.", scope="user:bo")

@@ -11,6 +11,7 @@ from test_importers import JUNE, MAY, THREE_CHATS
 from nightschool import InvalidInput
 
 MADE_AGAIN = {"event_index", "memory_vectors", "learning_watermarks", "job_runs", "readings", "model_usage"}
+MADE_AGAIN |= {"triples", "triple_uses"}  # The derived ones. Those that are asserted come with their origins.
 MADE_AGAIN |= {"graph_schemas", "results", "outcomes", "votes"}
 
 

@@ -111,7 +111,7 @@ class Nightschool:
         self.settings = SettingsView(space, scope, self._registry)
         self.scopes = Scopes(space, self.settings)
         self.skills = Skills(space, scope)
-        self.graph = Graph(space, scope)
+        self.graph = Graph(space, scope, session)
         self.goals = Goals(space, scope)
         self.impact = Impact(space, scope)
         self.tokens = Tokens(space, scope)

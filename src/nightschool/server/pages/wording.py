@@ -77,6 +77,7 @@ JOBS = {
     "widening": "Notice rules that projects share",
     "approvals": "Learn what you approve",
     "impact": "Measure what helps", "impact_hourly": "Close off outcomes", "pooling": "Learn alongside others",
+    "rules": "Draw conclusions",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {
