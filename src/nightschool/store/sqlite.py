@@ -77,6 +77,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     try:
         _use_wal(connection)
         connection.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+        connection.execute("PRAGMA cache_size=-16384")  # KiB. With the default, a bulk write rereads its indexes.
     except sqlite3.Error:
         connection.close()
         raise
