@@ -31,7 +31,8 @@ def discover(edges: Sequence[Edge]) -> Schema:
             members[other].append(subject)
         else:
             roles[subject].add((predicate, False))
-            roles[other].add((predicate, True))
+            if not other.startswith('"'):  # An RDF literal is a value, and no entity.
+                roles[other].add((predicate, True))
 
     groups = _co_occurring(roles.values())
     declared = [_type(name, found, roles, declared=True) for name, found in members.items()]

@@ -25,7 +25,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _MOST_ENTITIES = 4
-_READ = 30  # Triples of each entity. One that has more is a hub.
+_READ = 20  # Triples of each entity. One that has more is a hub.
 _MOST_LINES, _MOST_OF_A_KIND = 8, 4  # Of one predicate: a hub's first hundred dependants say no more than a few.
 _DEEPEST = 8  # Levels of a proof.
 _ASKED_BY = {name_id(predicate): set(term_ids(predicate)) for predicate in PREDICATES if terms(predicate)}
