@@ -51,15 +51,27 @@ def _edges(tx: Transaction, statement: Executable, **parameters: Any) -> list[Ed
 
 def spellings(tx: Transaction, ids: Collection[int], scopes: Values, private: bool) -> dict[int, str]:
     """Those of these names that are at an end of some triple, each as one of its triples spells it."""
-    seen = (
-        [own(triples)] + ([triples.c.scope.in_(scopes)] if scopes else []) + ([] if private else [~triples.c.private])
-    )
     found: dict[int, str] = {}
-    for end, name in ((triples.c.s, triples.c.subject), (triples.c.o, triples.c.object)):
-        statement = select(end).where(own(triples), end.in_([id for id in ids if id not in found]), *seen[1:2])
-        for id in tx.run(statement.distinct()).scalars().all():
-            found |= dict.fromkeys([id], tx.run(select(name).where(end == id, *seen).limit(1)).scalar())
-    return {id: name for id, name in found.items() if name}
+    for present, spelling in _spelling(bool(scopes), private):
+        where = {"scopes": list(scopes or ())}
+        for id in tx.run(present, ids=[id for id in ids if id not in found], **where).scalars().all():
+            if name := tx.run(spelling, id=id, **where).scalar():
+                found[id] = name
+    return found
+
+
+@lru_cache(maxsize=4)
+def _spelling(scoped: bool, private: bool) -> list[tuple[Executable, Executable]]:
+    """For each end: which names are there, from an index alone; and how one of them is spelled."""
+    within = [own(triples)] + [triples.c.scope.in_(bindparam("scopes", expanding=True))] * scoped
+    seen = within + ([] if private else [~triples.c.private])
+    return [
+        (
+            select(end).where(end.in_(bindparam("ids", expanding=True)), *within).distinct(),
+            select(name).where(end == bindparam("id"), *seen).limit(1),
+        )
+        for end, name in ((triples.c.s, triples.c.subject), (triples.c.o, triples.c.object))
+    ]
 
 
 def after(tx: Transaction, id: int) -> list[Edge]:
