@@ -109,8 +109,8 @@ async def test_the_other_commands(ns):
 async def test_text_stays_text_pitfall_22(ns):
     async with chat(ns) as pilot:
         assert (
-            await enter(pilot, "/learn Sign as [red]Ana[/b] \x1b[2J")
-            == "1. Remembered as a rule: Sign as [red]Ana[/b] [2J"
+            await enter(pilot, "/learn Always sign as [red]Ana[/b] \x1b[2J")
+            == "1. Remembered as a rule: Always sign as [red]Ana[/b] [2J"
         )
 
 

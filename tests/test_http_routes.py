@@ -133,6 +133,7 @@ def built(tmp_path_factory):
         bo = ns.bind(BO, "s1")
         bo.record.task(f"Book a berth for {WORD}", outcome="success", approach=f"Rang about {WORD}.")
         bo.record.action(f"Wrote to {WORD}")
+        ns.graph.add([("boat", "moors-at", "pier")])
         bo.graph.add([("boat", "moors-at", "pier"), (WORD, "moors-at", "pier")])
         bo.record.edit(f"Dear {WORD}", f"Hi {WORD}")
         bo.record.feedback(f"Sold {WORD}", verdict="rejected", reason=f"I love {WORD}")
@@ -176,13 +177,13 @@ def call(http, route, ids, scope=BO):
 
 def stored(db, apart_from=None):
     """Every row of the default workspace, less those of one scope and the counters that any write moves."""
-    outside = f" AND (scope IS NULL OR scope != '{apart_from}')"
+    outside = f"(scope IS NULL OR scope != '{apart_from}')"
+    conditions = {name: outside if "scope" in table.c else "1 = 1" for name, table in schema.tables.items()}
+    conditions |= dict.fromkeys(("pursuits", "memory_vectors"), f"id IN (SELECT id FROM memories WHERE {outside})")
     return {
-        name: sorted(
-            sql(db, f"SELECT * FROM {name} WHERE workspace = 'default'" + outside * ("scope" in table.c)), key=repr
-        )
-        for name, table in schema.tables.items()
-        if not apart_from or name not in ("workspaces", "memory_vectors")
+        name: sorted(sql(db, f"SELECT * FROM {name} WHERE workspace = 'default' AND {condition}"), key=repr)
+        for name, condition in conditions.items()
+        if not apart_from or name not in ("workspaces", "learning_watermarks")
     }
 
 
