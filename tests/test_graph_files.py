@@ -63,6 +63,7 @@ def test_bad_rows_are_reported_by_line_and_the_rest_are_read(load):
     [
         ("a.csv", "a,b,c\né,b,c".encode("cp1252"), "line 2: not UTF-8"),
         ("a.csv", "", "no triples"),
+        ("a.csv", "subject,object,confidence\na,b,1", "line 1: the header has no column named predicate"),
         ("a.xls", "", ".csv"),
     ],
 )

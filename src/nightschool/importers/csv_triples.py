@@ -15,12 +15,12 @@ from nightschool.model.results import Problem
 SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"
 _TOP = 20  # Rows that show the separator and the header.
-_HEADINGS = (
-    {"subject", "source", "head", "from", "s"},
-    {"predicate", "relation", "relationship", "property", "type", "p"},
-    {"object", "target", "tail", "to", "value", "o"},
-    {"confidence"},
-)
+_HEADINGS = {  # Each part of a triple, with other headings for it.
+    "subject": ("source", "head", "from", "s"),
+    "predicate": ("relation", "relationship", "property", "type", "p"),
+    "object": ("target", "tail", "to", "value", "o"),
+    "confidence": (),
+}
 
 Row = tuple[int, list[str]]  # With the line that it starts on.
 
@@ -61,10 +61,13 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 def _header(top: list[Row]) -> tuple[int, list[int], list[str]] | None:
     """Its line, the column of each part of a triple, and its cells."""
     for line, cells in top:
-        found = [[at for at, cell in enumerate(cells) if key(cell) in names] for names in _HEADINGS]
+        places = {key(cell): at for at, cell in enumerate(cells)}
+        found = [[places[name] for name in (part, *others) if name in places] for part, others in _HEADINGS.items()]
         if all(found[:3]):
-            best = zip(found, ("subject", "predicate", "object", "confidence"), strict=True)
-            return line, [max(ats, key=lambda at: key(cells[at]) == name) for ats, name in best if ats], cells
+            return line, [columns[0] for columns in found if columns], cells
+        if len(places.keys() & _HEADINGS.keys()) > 1:
+            missing = list(_HEADINGS)[found.index([])]
+            raise InvalidInput(f"line {line}: the header has no column named {missing}")
     return None
 
 
