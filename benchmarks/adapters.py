@@ -1,4 +1,4 @@
-"""What the client wrapper adds to a call, and the LangGraph store beside `InMemoryStore` at 10,000 items."""
+"""The CPU time that the client wrapper adds to a call, and of the LangGraph store at 10,000 items."""
 
 import json
 import statistics
@@ -15,6 +15,7 @@ from openai import OpenAI
 
 from nightschool import Nightschool
 from nightschool.integrations.langgraph import Store
+from nightschool.integrations.patience import WAITS
 
 TOPICS = ("invoices", "the garden", "a trip to Oslo", "the release", "dinner", "a broken bike", "the choir")
 ITEMS = 10_000
@@ -34,9 +35,9 @@ def answer(request):
 def milliseconds(work, times):
     spans = []
     for _ in range(times):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        spans.append(time.perf_counter() - start)
+        spans.append(time.process_time() - start)
     return statistics.median(spans) * 1000
 
 
@@ -50,6 +51,7 @@ def calls(ns):
     ns.record.messages({"role": "user", "content": sentence()} for _ in range(5000))
     ns.remember("Always answer in British English.")
     ns.learn()
+    ns.context(sentence())
     plain = OpenAI(api_key="none", http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
     for name, earlier in (("opening a conversation", None), ("turns 5-25", 5), ("turns 100-120", 100)):
         spans = []
@@ -82,6 +84,7 @@ def stores(ns):
 
 
 if __name__ == "__main__":
+    WAITS.update(dict.fromkeys(WAITS, 60))  # A step that is skipped for being late would look cheap.
     for measure in (calls, stores):
         with tempfile.TemporaryDirectory() as folder, Nightschool(Path(folder) / "bench.db") as ns:
             measure(ns)

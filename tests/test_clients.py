@@ -19,6 +19,7 @@ from pydantic import BaseModel
 from nightschool import InvalidInput, Nightschool
 from nightschool.integrations import patience
 from nightschool.model.base import new_id
+from nightschool.model.errors import ModelUnavailable
 
 RULE = "Always answer in British English."
 MARK = "<nightschool-context>"
@@ -30,6 +31,13 @@ def user(text):
 
 def assistant(text):
     return {"role": "assistant", "content": text}
+
+
+def finish_late_work():
+    for name in ("nightschool-turn", "nightschool-trouble"):
+        for thread in threading.enumerate():
+            if thread.name == name:
+                thread.join()
 
 
 class Api(NamedTuple):
@@ -317,10 +325,28 @@ def test_a_locked_database_holds_up_no_call_and_loses_no_message(ns, db, provide
             history += CHAT.echo(CHAT.ask(client, history))
             assert RULE in provider.prompt
         assert ns.status().problems == ["the openai (recording) integration failed: TimeoutError"]
-    for thread in threading.enumerate():
-        if thread.name in ("nightschool-turn", "nightschool-trouble"):
-            thread.join()
+    finish_late_work()
     assert recorded(ns) == [["One", "Reply 1.", "Two", "Reply 2."]] and ns.status().problems == []
+
+
+def test_a_slow_context_holds_up_one_call_and_costs_no_other_user_theirs(db, provider, connect, monkeypatch):
+    class Stuck:
+        id, remote, released = "stuck", False, threading.Event()
+
+        def embed(self, texts):
+            if texts == ["Slow"]:
+                self.released.wait()
+            raise ModelUnavailable
+
+    with Nightschool(db, embedder=Stuck()) as ns:
+        ns.remember(RULE)
+        ana, bo = (ns.bind(scope=scope).wrap(connect(), learn=False) for scope in ("user:ana", "user:bo"))
+        for client, text, wait in ((ana, "Slow", 0.05), (ana, "Slow", 600), (bo, "Hello", 600)):
+            monkeypatch.setitem(patience.WAITS, "context", wait)
+            CHAT.ask(client, [user(text)])
+        Stuck.released.set()
+        finish_late_work()
+    assert [RULE in json.dumps(request) for request in provider.requests] == [False, False, True]
 
 
 def test_a_refused_recording_shows_in_status(ns, connect):

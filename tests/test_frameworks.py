@@ -26,6 +26,8 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from nightschool.integrations import langgraph, openai_agents
 from nightschool.integrations.pydantic_ai import Learning
 
+agents.set_tracing_disabled(True)  # It reads its variable only once, perhaps before the fixture sets it.
+
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples" / "integrations").glob("*.py"))
 RULE = "Always answer in British English."
 NOTE = "The staging database is read-only."

@@ -1,7 +1,6 @@
 """Bounds how long a host waits for Nightschool. Work that is late, as on a locked database, finishes by itself."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -16,17 +15,21 @@ T = TypeVar("T")
 WAITS = {"context": 2.0, "learning": 1.0, "recording": 0.5, "tools": 10.0}
 _MAX_LATE_RECORDINGS = 256  # Each holds a thread.
 
-_late: WeakKeyDictionary[Database, defaultdict[str, list[threading.Thread]]] = WeakKeyDictionary()
+_late: WeakKeyDictionary[Database, dict[threading.Thread, object]] = WeakKeyDictionary()  # Each with its lane.
 
 
 def attempt(ns: Nightschool, name: str, step: str, work: Callable[[], T]) -> T | None:
     """The result of `work`, or None if it fails or is late.
 
-    Nobody waits again for a step that is late already: recordings queue behind it, and the others are skipped.
+    Nobody waits again for a step that is late already. Recordings queue behind it. The other steps are skipped, in
+    that scope alone, since one user's large history may be all that is slow.
     """
     label, results = f"{name} ({step})", []
-    late = _late.setdefault(ns._space.database, defaultdict(list))
-    ahead = late[step] = [thread for thread in late[step] if thread.is_alive()]
+    lane = step if step == "recording" else (step, ns._space.name, ns._scope)
+    late = _late.setdefault(ns._space.database, {})
+    for finished in [thread for thread in late.copy() if not thread.is_alive()]:
+        late.pop(finished, None)
+    ahead = [thread for thread, its_lane in late.copy().items() if its_lane == lane]
     previous = ahead[-1:]
 
     def run() -> None:
@@ -44,7 +47,7 @@ def attempt(ns: Nightschool, name: str, step: str, work: Callable[[], T]) -> T |
         thread.join(0 if ahead else WAITS[step])
         if results or not thread.is_alive():
             return results[0] if results else None
-        late[step].append(thread)
+        late[thread] = lane
     with shielded(ns, label):
         raise TimeoutError
     return None
