@@ -115,7 +115,7 @@ def test_items_go_with_their_scope_and_the_key_can_be_used_again(ns, on_disk):
     store = Store(ns, scope_of=lambda namespace: f"user:{namespace[0]}")
     store.put(("ana",), "boat", {"text": BOAT})
     store.put(("bo",), "boat", {"text": "A dinghy."})
-    assert ns.erase(scope="user:ana").clean and b"quillfeather" not in on_disk()
+    assert ns.erase(scope="user:ana").events == 1 and b"quillfeather" not in on_disk()
     assert store.list_namespaces() == [("bo",)]
     store.put(("ana",), "boat", {"text": "A canoe."})
     assert store.get(("ana",), "boat").value == {"text": "A canoe."}
