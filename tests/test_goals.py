@@ -385,7 +385,8 @@ def test_an_export_carries_the_agent(ns, tmp_path):
     run(ns, times=ROUND)
     run(ns, "reflection")
     ns.export(path := tmp_path / "all.jsonl")
-    assert (copy := ns.workspace("copy")).import_(path).problems == []
+    copy = ns.workspace("copy")
+    assert copy.import_(path).problems == []
     for read in ("list", "psyche", "cycles", "working_memory"):
         assert getattr(copy.goals, read)() == getattr(ns.goals, read)()
     copy.inbox.answer(asked(copy)[0].id, "Priya")

@@ -158,3 +158,19 @@ def test_a_triple_put_in_words_reads_back(subject, predicate, other):
 def test_any_text_can_be_read_as_a_question_or_an_answer(text):
     assert all(read_question(text) or "-")
     assert all(all(triple) for triple in read_answer(text, ("?who", "owns", "a\\b"))[1])
+
+
+def test_erasing_a_goal_takes_its_questions_and_leaves_the_answer(ns, question):
+    memory = ns.memories.get(ns.inbox.answer(question.id, "Priya").details["answer"])
+    run(ns)
+    ns.memories.erase(ns.goals.list()[0].id)
+    assert (ns.memories.list(), ns.goals.working_memory().held) == ([memory], 0)
+    assert ns.memories.why(memory.id).quotes[0].text == "Priya owns billing."
+    assert question.id not in [card.id for card in ns.inbox.list(status=None)]
+
+
+@pytest.mark.parametrize("how", ["said", "edited"])
+def test_a_corrected_answer_is_the_goal_s_answer(ns, say, question, how):
+    id = ns.inbox.answer(question.id, "Priya").details["answer"]
+    say("Sam owns billing now.") if how == "said" else ns.memories.update(id, "Sam owns billing.")
+    assert ns.goals.list()[0].answers == [{"who": "Sam"}]

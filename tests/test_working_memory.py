@@ -97,12 +97,13 @@ def test_entries_and_episodes_go_with_what_they_quote_pitfall_20(ns, say, on_dis
 
 def test_an_entry_goes_with_a_premise_of_the_triple_that_it_notes(ns):
     ns.graph.add([("billing", "part-of", "payments")])
-    ns.bind(session="s1").graph.add([("payments", "part-of", "Quillfeather")])
+    premise = ns.remember("payments is part of quillfeather")
+    assert ns.learn().errors == []
     ns.goals.work(ns.goals.add(OWNER).id)
-    assert "billing is part of Quillfeather." in texts(ns.goals.working_memory().entries)
-    ns.erase(session="s1")
-    assert "Quillfeather" not in str(ns.goals.working_memory())
-    assert "billing is part of payments." in texts(ns.goals.working_memory().entries)
+    assert "billing is part of quillfeather." in texts(ns.goals.working_memory().entries)
+    ns.memories.erase(premise.id)
+    assert "quillfeather" not in str(ns.goals.working_memory())
+    assert "payments contains billing." in texts(ns.goals.working_memory().entries)
 
 
 def test_erasing_an_episode_leaves_what_people_said(ns, say):

@@ -3,12 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
 from nightschool.agent import planning
 from nightschool.agent.tools import NOTES, STATES, Errand, Finding, Tool, about
 from nightschool.agent.working_memory import hold
+from nightschool.graph import criteria
 from nightschool.graph.criteria import Standing, assess
 from nightschool.model.base import new_id
 from nightschool.model.goals import Entry, Outcome, Pursuit, Step, ToolRecord
@@ -47,8 +49,10 @@ def run_cycle(space: Workspace, should_stop: Callable[[], bool] = lambda: False)
         if active or goals:
             agent.save_mind(ledger.tx, mind := mind.but(cycles=mind.cycles + 1))
             counts["cycles"] = 1
-        ready = [goal.id for goal, pursuit in goals if _next(space, ledger.tx, goal, pursuit, attended=False)]
-    for id in ready[:_STEPS]:
+    with space.transaction() as tx:
+        ready = (goal.id for goal, pursuit in goals if _next(space, tx, goal, pursuit, attended=False))
+        chosen = list(islice(ready, _STEPS))
+    for id in chosen:
         if not (counts["steps"] and should_stop()):
             _step(space, id, counts, attended=False)
     return counts
@@ -76,7 +80,7 @@ def _observe(space: Workspace, ledger: Ledger, goal: Memory, pursuit: Pursuit, c
         return pursuit
     advanced, done = standing.met > pursuit.met, not standing.missing
     counts.update(finished=done, reopened=pursuit.done)
-    if advanced and any(step.outcome == "asked" for step in pursuit.plan) and _was_answered(tx, goal, standing):
+    if advanced and _was_answered(tx, goal, standing):
         _record(tx, planning.ASK, helped=1)
     pursuit = pursuit.but(met=standing.met, done=done, rounds=0, advanced_at=tx.now, trend=int(advanced))
     if done:
@@ -88,8 +92,9 @@ def _observe(space: Workspace, ledger: Ledger, goal: Memory, pursuit: Pursuit, c
 
 
 def _was_answered(tx: Transaction, goal: Memory, standing: Standing) -> bool:
+    """Whether the last pattern to hold rests on the owner's answer to one of the goal's questions."""
     asked = memories.find(tx, scope=goal.scope, source="agent", kind="fact", status="dismissed")
-    grounds = about(tx, "", STATES, [solution.edges[-1] for solution in standing.solutions[:1]]).sources
+    grounds = criteria.sources(tx, standing.solutions[0].edges[-1:])
     return any(one.details.get("goal") == goal.id and one.details.get("answer") in grounds for one in asked)
 
 

@@ -10,7 +10,7 @@ from nightschool.agent.own_tools import run_own
 from nightschool.agent.tools import Tool
 from nightschool.model.goals import Mind, Pursuit, Step, ToolRecord
 from nightschool.model.scopes import EVERY_SCOPE, visible
-from nightschool.store import events, settings, triples
+from nightschool.store import events, schemas, settings
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -75,6 +75,6 @@ def has_rested(pursuit: Pursuit, cycle: int, known: int) -> bool:
 
 def knowledge(tx: Transaction, scope: str) -> int:
     """A checksum that changes when there is anything new in the scope to search, or a new policy."""
-    graphs = triples.changed(tx, 0)
+    graphs = schemas.graphs(tx, scope=list(visible(scope)))
     latest = [(graphs.get(one), [event.seq for event in events.latest(tx, 1, scope=one)]) for one in visible(scope)]
     return crc32(repr((latest, settings.read(tx).policy)).encode())

@@ -74,5 +74,6 @@ def _episode(entries: Sequence[Entry], goals: Sequence[Memory], dropped: int) ->
     ]
     sources = {*(source for entry in entries for source in entry.sources), *(goal.id for goal in goals)}
     last = entries[-1]
-    episode = own_memory("episode", "\n".join(lines), last.scope, last.at, sources, private=last.private)
-    return episode.but(kind="summary", status="active")
+    return own_memory(
+        "episode", "\n".join(lines), last.scope, last.at, sources, kind="summary", status="active", private=last.private
+    )

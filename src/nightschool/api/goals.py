@@ -2,6 +2,7 @@
 
 import builtins
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
@@ -203,7 +204,9 @@ class Goals:
     def _shown(self, tx: Transaction, found: Sequence[tuple[Memory, Pursuit]]) -> builtins.list[Goal]:
         """Status and answer come from the graph as it is now, whether a cycle has looked or not."""
         mind, shown = agent.mind(tx), []
-        asked = [(card.details["goal"], card.id) for card in questions.waiting(tx)]
+        asked = defaultdict(list)
+        for card in questions.waiting(tx):
+            asked[card.details["goal"]].append(card.id)
         for goal, pursuit in (pair for pair in found if pair[0].status in LEARNED):
             standing, criterion = assess(tx, goal), criterion_of(goal)
             status = "abandoned" if goal.status != "active" else "active" if standing.missing else "done"
@@ -216,7 +219,7 @@ class Goals:
                 "plan": [step for step in plan if status == "active" or step.outcome != "planned"],
                 "answers": [] if standing.missing else [solution.values for solution in standing.solutions],
                 "answer": standing.answer,
-                "questions": [card for owner, card in asked if owner == goal.id],
+                "questions": asked[goal.id],
             }
             shown.append(Goal.model_validate(vars(goal) | state, extra="ignore"))
         return shown

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nightschool.graph.criteria import assess
 from nightschool.graph.joining import is_variable
 from nightschool.graph.rules import read_patterns
 from nightschool.language.asking import read_question
@@ -13,8 +14,8 @@ from nightschool.model.memories import Basis, Memory, Proposal
 from nightschool.review import gate
 from nightschool.review.ledger import Ledger
 from nightschool.review.owner import Note
-from nightschool.review.questions import key_for
-from nightschool.store import agent
+from nightschool.review.questions import key_for, withdraw
+from nightschool.store import agent, suggestions
 
 Criterion = str | Sequence[str] | Sequence[Sequence[str]] | None
 
@@ -71,11 +72,14 @@ def submit(ledger: Ledger, note: Note, aim: Aim, reason: str) -> Memory | None:
         evidence={event.id: event.text},
         details={"agent_part": "goal", "criterion": [list(pattern) for pattern in aim.criterion]},
     )
-    same = ledger.shelf(event.scope).having("key", proposal.key)
-    for old in same:  # The criterion is what makes it the same goal, however it is worded.
-        if old.status == "active" or (not is_owners and old.status in ("waiting", "dismissed", "retired")):
-            return old if old.status in ("active", "waiting") else None
+    # The criterion is what makes it the same goal, however it is worded.
+    same = {old.status: old for old in ledger.shelf(event.scope).having("key", proposal.key)}
+    if "active" in same or (not is_owners and same.keys() & {"waiting", "dismissed", "retired"}):
+        return same.get("active") or same.get("waiting")
+    if "waiting" in same:
+        withdraw(ledger, suggestions.find(ledger.tx, memory_id=same["waiting"].id, status="waiting"))
     goal = gate.submit(ledger, proposal, note.vector).memory
     if goal:
-        agent.save_pursuit(ledger.tx, Pursuit(id=goal.id, priority=aim.priority, advanced_at=ledger.tx.now))
+        met = assess(ledger.tx, goal).met  # What is known already is no advance.
+        agent.save_pursuit(ledger.tx, Pursuit(id=goal.id, priority=aim.priority, met=met, advanced_at=ledger.tx.now))
     return goal

@@ -23,6 +23,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _OPEN = 10  # In a scope at one time. A goal that finds no room asks in a later round.
+_LONGEST = 1000  # Characters. An RDF literal can be a paragraph.
 _CONFIDENCE = 0.6
 
 
@@ -34,8 +35,8 @@ class Answer(NamedTuple):
 def own_memory(part: str, text: str, scope: str, at: datetime, sources: Iterable[str], **fields: Any) -> Memory:
     """A question or an episode. It has no evidence, and is erased with any of its `sources`."""
     details = {"agent_part": part, "sources": sorted(set(sources))} | fields.pop("details", {})
-    fields = {"kind": "fact", "status": "waiting", "source": "agent", "confidence": _CONFIDENCE} | fields
-    return Memory(id=new_id(), text=text, scope=scope, at=at, valid_from=at, details=details, **fields)
+    fields = {"kind": "fact", "status": "waiting", "source": "agent", "confidence": _CONFIDENCE, **fields}
+    return Memory.of(id=new_id(), text=text, scope=scope, at=at, valid_from=at, details=details, **fields)
 
 
 def key_for(part: str, patterns: Sequence[Pattern]) -> str:
@@ -50,7 +51,7 @@ def waiting(tx: Transaction, **match: Any) -> list[Suggestion]:
 def ask(ledger: Ledger, goal: Memory, pattern: Pattern, reason: str, edges: Sequence[Edge], **details: Any) -> bool:
     """False if it may not be asked. `edges` are the triples that its wording draws on."""
     tx, key = ledger.tx, key_for("question", [pattern])
-    if ledger.policy == "auto" or ledger.privacy(goal.scope) == "disabled":
+    if ledger.policy == "auto" or ledger.privacy(goal.scope) == "disabled" or len(question_for(pattern)) > _LONGEST:
         return False
     if _was_asked(tx, key, goal.scope) or len(waiting(tx, scope=goal.scope)) >= _OPEN:
         return False
@@ -94,10 +95,14 @@ def pointless(tx: Transaction) -> list[Card]:
 
 
 def withdraw_pointless(ledger: Ledger) -> None:
-    for card in pointless(ledger.tx):
+    withdraw(ledger, pointless(ledger.tx))
+
+
+def withdraw(ledger: Ledger, cards: Iterable[Card]) -> None:
+    for card in cards:
         suggestions.remove(ledger.tx, card.id)
-        for question in memories.find(ledger.tx, id=card.memory_id, status="waiting"):
-            ledger.close(question, "dismissed", ledger.tx.now)
+        for memory in memories.find(ledger.tx, id=card.memory_id, status="waiting"):
+            ledger.close(memory, "dismissed", ledger.tx.now)
 
 
 def read(space: Workspace, card: Suggestion, text: str) -> Answer:

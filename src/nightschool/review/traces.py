@@ -21,7 +21,8 @@ def erase_traces(tx: Transaction, blanker: Blanker) -> None:
     doomed = [
         memory.id
         for memory in memories.find(tx, source="agent", kind=["summary", "fact"])
-        if part_of_agent(memory) and quotes_erased(memory.text, memory.scope, memory.at, memory.details["sources"])
+        if part_of_agent(memory)
+        and quotes_erased(memory.text, memory.scope, memory.at, memory.details.get("sources", ()))
     ]
     tombstones.bury(tx, map(marks.of_id, doomed))
     removal.remove_memories(tx, doomed)
