@@ -152,6 +152,15 @@ def test_an_agents_tools_note_its_skill_and_its_report_is_the_result(ns, tmp_pat
     assert (skill.skill, skill.used, skill.with_it.rate, skill.can_try) == ("win-back", 1, 1, False)
 
 
+def test_a_skill_that_was_offered_and_not_followed_was_not_used(ns, tmp_path):
+    (skill,) = ns.skills.load(skill_file(tmp_path)).changed
+    for followed in ("win-back", None):
+        task = ns.task(ASKED)
+        assert "win-back" in task.context.text
+        task.finish("success", skill=followed)
+    assert (effect(ns, skill).with_it.count, effect(ns, skill).without.count) == (1, 1)
+
+
 def test_what_was_supplied_after_a_task_ended_had_no_part_in_it(ns, clock):
     lesson = infer(ns)
     ns.record.task(ASKED, outcome="failure", task="t1")
@@ -207,7 +216,7 @@ def test_an_export_gives_back_the_same_figures(ns, clock, tmp_path):
 def test_a_good_lesson_used_mostly_on_hard_tasks_is_not_blamed_for_them(ns, told):
     ns.settings.update(policy="auto")
     lesson = infer(ns)
-    for kind, given, tasks, rate in [
+    for kind, supplied, tasks, rate in [
         ("hard", 1, 100, 0.4),
         ("hard", 0, 20, 0.2),
         ("easy", 1, 20, 1),
@@ -215,7 +224,7 @@ def test_a_good_lesson_used_mostly_on_hard_tasks_is_not_blamed_for_them(ns, told
     ]:
         for number in range(tasks):
             id = new_id()
-            ns.context(ASKED, task=id, max_tokens=800 * given)
+            ns.context(ASKED, task=id, max_tokens=800 * supplied)
             ns.record.task(
                 ASKED, task=id, outcome="success" if number < rate * tasks else "failure", kind=kind * told or None
             )

@@ -36,9 +36,9 @@ def account(trial: Trial, found: Comparison) -> Draft:
 def from_trial(tx: Transaction, trial: Trial, note: Draft, draws: Sequence[Result]) -> Change | None:
     """An agent's own reports can bring a card, and nothing more."""
     basis = Basis.GUARDED if any(result.by_agent for result in draws) else Basis.INFERRED
-    (lesson,), said, evidence = trials.lessons(tx, id=trial.memory_id), note.text, {trial.id: note.text}
+    (lesson,), evidence = trials.lessons(tx, id=trial.memory_id), {trial.id: note.text}
     if trial.verdict == "hurts":
-        reason = f"{said} Retire this lesson?"
+        reason = "A trial showed that work goes worse with this lesson. Retire it?"
         return Retirement(memory_id=lesson.id, source="outcome", basis=basis, reason=reason, evidence=evidence)
     if trial.verdict != "helps":
         return None
@@ -51,7 +51,7 @@ def from_trial(tx: Transaction, trial: Trial, note: Draft, draws: Sequence[Resul
         importance=max(lesson.importance, 8),
         details=lesson.details | {"replaces": lesson.id, "proven": True},
         basis=basis,
-        reason=f"{said} Prefer this approach?",
+        reason="A trial showed that work goes better with this lesson. Prefer this approach?",
         evidence=evidence | {quote.event: quote.text for quote in quotes},
     )
 

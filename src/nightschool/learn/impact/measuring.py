@@ -47,9 +47,9 @@ class Recent:
         return given
 
     def using(self, memory: Memory) -> list[Result]:
-        """A skill was also used by the work that names it."""
+        """Where the host names the skill that it followed, that says more than having been offered it."""
         named = self.by_skill[digest(skills.file_of(memory).name)] if skills.is_skill(memory) else []
-        return list((self._given[memory.id] | {result.seq: result for result in named}).values())
+        return named or list(self._given[memory.id].values())
 
     def association(self, memory: Memory) -> Comparison:
         """A lesson that only its own scope's work was given is compared with that scope's other work."""
@@ -113,7 +113,7 @@ def effect(recent: Recent, memory: Memory, used: int = 0) -> Effect:
         **vars(compared),
         **memory.model_dump(include={"id", "text", "kind", "scope"}),
         skill=skill,
-        used=max(used, compared.with_it.count) if skill else used,
+        used=(len(recent.by_skill[digest(skill)]) or used) if skill else used,
         basis="trial" if trial else "association",
         verdict=verdict(compared.difference) if trial else None,
         on_trial=on_trial,
