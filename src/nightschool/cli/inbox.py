@@ -169,9 +169,7 @@ def record(ns: "Nightschool", json: Json = False) -> None:
         return show.json(found)
     show.say(f"You approved {found.approved:,} of {show.count(found.decided, 'suggestion')}.")
     if found.auc is not None:
-        show.say(
-            f"An approved one had more confidence than a dismissed one {found.auc:.0%} of the time; 50% is chance."
-        )
+        show.say(f"An approved one was surer than a dismissed one {found.auc:.0%} of the time; 50% is chance.")
     bands = ((f"{b.low:.2f} to {b.high:.2f}", f"{b.approved} of {b.decided}") for b in found.bands)
     show.table("By confidence", ("confidence", "approved"), bands)
     sorts = ((s.type, s.source, s.automatic, f"{s.approved} of {s.decided}") for s in found.sorts)

@@ -1,6 +1,7 @@
 """A call to the language model, paid for in advance, so that no crash and no other process can overspend."""
 
 import time
+from datetime import datetime
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -20,7 +21,7 @@ def ask(space: Workspace, model: llm.LanguageModel, prompt: llm.Prompt, shape: t
     with space.transaction(write=True) as tx:
         reserve(tx, prompt)
     try:
-        return shape.model_validate(llm.read_json(complete(space, model, prompt, tx).text, prompt.schema))
+        return shape.model_validate(llm.read_json(complete(space, model, prompt, tx.now).text, prompt.schema))
     except ValidationError:
         raise ModelUnavailable("the language model's reply could not be read") from None
 
@@ -36,13 +37,13 @@ def reserve(tx: Transaction, prompt: llm.Prompt) -> None:
     budget.spend(tx, tx.now, calls=1, tokens=_reserved(prompt))
 
 
-def complete(space: Workspace, model: llm.LanguageModel, prompt: llm.Prompt, paid_in: Transaction) -> llm.Reply:
+def complete(space: Workspace, model: llm.LanguageModel, prompt: llm.Prompt, paid_at: datetime) -> llm.Reply:
     """Gives back the tokens that were reserved and not used."""
     started = time.perf_counter()
     reply = llm.complete(model, prompt)
     log.debug("the language model took %.2f s and %d tokens", time.perf_counter() - started, reply.tokens)
     with space.transaction(write=True) as tx:
-        budget.spend(tx, paid_in.now, tokens=reply.tokens - _reserved(prompt))
+        budget.spend(tx, paid_at, tokens=reply.tokens - _reserved(prompt))
     return reply
 
 

@@ -1,10 +1,10 @@
 """Has the language model read what is new, one call for each batch, for as long as there is backlog and budget."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from nightschool.jobs import asking
 from nightschool.jobs.job import Job, Work, log
 from nightschool.jobs.learning import commit
 from nightschool.language import llm
@@ -15,8 +15,7 @@ from nightschool.learn.learner import Known
 from nightschool.model.errors import ModelUnavailable
 from nightschool.review import disputes, rewording
 from nightschool.review.ledger import Ledger
-from nightschool.store import backlog, budget, progress
-from nightschool.store.transaction import Transaction
+from nightschool.store import backlog, progress
 
 _INTERVAL, _FIRST_AFTER = 2 * 3600, 5 * 60
 
@@ -76,35 +75,22 @@ def _learn_batch(model: llm.LanguageModel, last: int, work: Work) -> bool:
 
 
 def _ask(model: llm.LanguageModel, briefing: Briefing, epoch: int, work: Work) -> Answer | None:
-    """One call, paid for in advance, so that no crash and no other process can overspend. A failure ends the run."""
+    """One call. A failure ends the run."""
     space, prompt = work.space, write_prompt(briefing)
-    reserved = prompt.tokens + llm.MAX_REPLY_TOKENS
     if not work.counts["calls"]:
         with space.transaction() as tx:
-            _check_budget(tx, reserved)
+            asking.check_budget(tx, prompt)
         llm.check(model)
     with space.transaction(write=True) as tx:
         if tx.counters.epoch != epoch:
             return None  # Some of the prompt may have been erased, or made private, since it was read.
-        _check_budget(tx, reserved)
-        budget.spend(tx, when := tx.now, calls=1, tokens=reserved)
+        asking.reserve(tx, prompt)
     work.counts["calls"] += 1
-
-    started = time.perf_counter()
     try:
-        reply = llm.complete(model, prompt)
-        log.debug("the language model took %.2f s and %d tokens", time.perf_counter() - started, reply.tokens)
+        reply = asking.complete(space, model, prompt, tx.now)
         work.counts["tokens"] += reply.tokens
-        with space.transaction(write=True) as tx:
-            budget.spend(tx, when, tokens=reply.tokens - reserved)
         return read_answer(llm.read_json(reply.text, prompt.schema))
     except ModelUnavailable:
         with space.transaction(write=True) as tx:
             backlog.fail(tx, briefing.batch)
         raise
-
-
-def _check_budget(tx: Transaction, tokens: int) -> None:
-    used = budget.today(tx)
-    if used.calls >= used.max_calls or used.tokens + tokens > used.max_tokens:
-        raise ModelUnavailable("today's budget for the language model has no room for another call")

@@ -33,4 +33,4 @@ def _discover(work: Work, scope: str) -> bool:
     return unmoved
 
 
-JOBS = (Job("schema", 1800, discover_schemas),)
+JOBS = (Job("schema", 1800, discover_schemas, rests=True),)

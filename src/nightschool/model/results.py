@@ -29,13 +29,14 @@ class Hit(Record):
 
 
 class ContextItem(Record):
-    """One line of a context: a memory, or words quoted from an event."""
+    """One line of a context: a memory, a triple, or words quoted from an event."""
 
     id: str
     kind: str
     text: str
     scope: str
     at: datetime
+    triple: tuple[str, str, str] | None = Field(default=None, description="If it is one: what `graph.why` takes.")
 
 
 class Context(Record):

@@ -80,7 +80,8 @@ class Page:
             said = (scope, origin.speaker, wording(text))
             if len(text) < self.room - keep and said not in self._lines:
                 line = context_line(self._day(origin.at), ", ".join(filter(None, (kind, *notes, scope))), text) + "\n"
-                item = ContextItem(id=origin.id, kind=kind, text=inert(text), scope=origin.scope, at=origin.at)
+                place = {"id": origin.id, "scope": origin.scope, "at": origin.at}
+                item = ContextItem.of(**place, kind=kind, text=inert(text), triple=getattr(origin, "link", None))
                 if not self._skip(item):
                     new[said] = line, item
             elif said not in self._lines:

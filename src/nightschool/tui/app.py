@@ -27,6 +27,15 @@ _STATUS_TICKS = 20  # Another process may fill the inbox, so its count is read t
 _LINES_KEPT = 1000
 
 
+class Entry(Input):
+    def on_key(self, event: events.Key) -> None:
+        """A binding for Enter acts a moment late, and would join the line with what is typed next."""
+        if event.key == "enter":
+            event.stop()
+            self.post_message(Input.Submitted(self, self.value))
+            self.clear()
+
+
 class ChatApp(App[None]):
     TITLE = "Nightschool"
     ENABLE_COMMAND_PALETTE = False
@@ -58,7 +67,7 @@ class ChatApp(App[None]):
     def compose(self) -> ComposeResult:
         yield self._log_view
         yield self._status
-        yield Input(placeholder="Say something, or /help", suggester=SuggestFromList(self._chat.commands))
+        yield Entry(placeholder="Say something, or /help", suggester=SuggestFromList(self._chat.commands))
 
     def on_mount(self) -> None:
         self._log_view.anchor()
@@ -74,7 +83,6 @@ class ChatApp(App[None]):
         await super().on_event(event)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.input.clear()
         if typed := event.value.strip():
             self._show([Line(f"> {typed}", "user")])
             self._answer(typed)
@@ -101,7 +109,7 @@ class ChatApp(App[None]):
             if self._answering.locked() or time.monotonic() - self._last_key < _QUIET_SECONDS:
                 continue
             notice = await self._attempt(self._chat.idler.step, quietly=True)
-            if notice and notice.text and (notice.changed or not notice.job.on_change):
+            if notice and notice.text and not notice.job.on_change:  # What the learners find is told with each answer.
                 line = f"[idle:{notice.job.name}] {notice.text}"
                 self._show([Line(line, "quiet")] if notice.changed else ())
                 await self._refresh_status(line)
@@ -119,8 +127,13 @@ class ChatApp(App[None]):
     async def _refresh_status(self, remark: str) -> None:
         self._remark = remark
         self._counts = await self._attempt(self._chat.counts, quietly=True) or self._counts
-        self._status.update(Text(printable(" · ".join(filter(None, (self._counts, self._remark))))))
+        self._status.update(_shown(" · ".join(filter(None, (self._counts, self._remark)))))
 
     def _show(self, lines: Iterable[Line]) -> None:
-        self._log_view.mount_all(Static(Text(printable(line.text)), classes=line.look) for line in lines)
+        self._log_view.mount_all(Static(_shown(line.text), classes=line.look) for line in lines)
         self._log_view.remove_children(self._log_view.children[:-_LINES_KEPT])
+
+
+def _shown(text: str) -> Text:
+    """Never markup, and with its indent, which a proof or a piece of code needs."""
+    return Text(" " * (len(text) - len(text.lstrip(" "))) + printable(text))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from nightschool.client import Nightschool
+from nightschool.graph.rules import read_patterns
 from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
@@ -27,14 +28,14 @@ class Chat:
         self._scopes = list(self.ns.agents.scopes(agent))
         self._has_spoken = False
         self._numbered: list[str] = []  # The ids in the last list, so that a number can stand for one.
-        self._inferred: dict[str, ContextItem] = {}
+        self._answers: dict[str, ContextItem] = {}
         self.commands: dict[str, tuple[Callable[[str], Iterator[Line]], str]] = {
-            "/learn": (self._learn, "[TEXT]  Keep this. With no text, learn from all that is unread."),
-            "/inbox": (self._inbox, "[approve N | dismiss N [REASON] | answer N TEXT | undo N]  What waits for you."),
-            "/goals": (self._goals, "[add QUESTION | abandon N]  What the agent is finding out."),
-            "/why": (self._why, "[N | SUBJECT PREDICATE OBJECT]  Where something came from."),
-            "/status": (self._status, " Counts, and anything that is stuck."),
-            "/help": (self._help, " This list. /quit or Ctrl+C saves and leaves."),
+            "/learn": (self._learn, "[TEXT] — Keep this. With no text, learn from all that is unread."),
+            "/inbox": (self._inbox, "[approve N | dismiss N [REASON] | answer N TEXT | undo N] — What waits for you."),
+            "/goals": (self._goals, "[add QUESTION | abandon N] — What the agent is finding out."),
+            "/why": (self._why, "[N | SUBJECT PREDICATE OBJECT] — Where something came from."),
+            "/status": (self._status, "— Counts, and anything that is stuck."),
+            "/help": (self._help, "— This list. /quit or Ctrl+C saves and leaves."),
         }
 
     def respond(self, typed: str) -> list[Line]:
@@ -48,7 +49,7 @@ class Chat:
     def counts(self) -> str:
         held = self.ns.goals.working_memory()
         goals = len(self.ns.goals.list(status="active"))
-        return f"{self.ns.inbox.count():,} waiting · {goals} active goals · WM {held.held}/{held.capacity}"
+        return f"{self.ns.inbox.count():,} waiting · goals: {goals} · WM {held.held}/{held.capacity}"
 
     def close(self, unanswered: list[str]) -> None:
         for typed in unanswered:
@@ -82,6 +83,7 @@ class Chat:
             return item.id in (said.id, *standing) or item.text == said.text or item.text.endswith("?")
 
         items = self.ns.context(said.text, scope=self._scopes, max_tokens=_ANSWER_TOKENS, skip=is_no_answer).items
+        self._answers = {item.id: item for item in items}
         yield from self._list({item.id: f"{item.text} ({item.kind}, {item.at:%Y-%m-%d})" for item in items})
         if not items:
             yield Line("I know nothing of that yet." if "?" in said.text else "Noted.", "quiet")
@@ -150,11 +152,19 @@ class Chat:
             yield Line("No goals yet. Try: /goals add Who owns billing?", "quiet")
 
     def _why(self, rest: str) -> Iterator[Line]:
-        why = self.ns.memories.why(self._id(rest or "1"))
-        yield Line(
-            f"{why.memory.text} ({why.memory.source}, confidence {why.memory.confidence:.2f}) {why.reason or ''}"
-        )
-        yield from (Line(f"{quote.at:%Y-%m-%d}: “{quote.text}”", "quiet") for quote in why.quotes[-_LISTED:])
+        id = "" if " " in rest else self._id(rest or "1")
+        item = self._answers.get(id)
+        if not id or (item and item.triple):
+            proof = self.ns.graph.why(
+                item.triple if item and item.triple else read_patterns(rest)[0], scope=self._scopes
+            )
+            yield from map(Line, proof.lines())
+        elif item and item.kind == "history":
+            yield Line(f"These are the words as they were said, on {item.at:%Y-%m-%d}.")
+        else:
+            why = self.ns.memories.why(id)
+            yield Line(f"{why.memory.text} ({why.memory.source}, {why.memory.confidence:.2f}) {why.reason or ''}")
+            yield from (Line(f"{quote.at:%Y-%m-%d}: “{quote.text}”", "quiet") for quote in why.quotes[-_LISTED:])
 
     def _status(self, _: str) -> Iterator[Line]:
         status = self.ns.status()

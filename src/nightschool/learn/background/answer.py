@@ -28,7 +28,7 @@ def _cleaned(text: Any) -> Any:
     return redact(printable(storable(text)).replace("&lt;", "<")) if isinstance(text, str) else text
 
 
-_CLEANED = BeforeValidator(_cleaned)
+CLEANED = BeforeValidator(_cleaned)
 
 
 class Part(Record):
@@ -37,20 +37,20 @@ class Part(Record):
 
 class Citation(Part):
     id: int
-    quote: Annotated[str, Field(max_length=MAX_FACT_LENGTH), _CLEANED]
+    quote: Annotated[str, Field(max_length=MAX_FACT_LENGTH), CLEANED]
 
 
 class Fact(Part):
-    fact: Annotated[str, Field(max_length=MAX_FACT_LENGTH), _CLEANED]
+    fact: Annotated[str, Field(max_length=MAX_FACT_LENGTH), CLEANED]
     type: FactType = Field(alias="factType")
     importance: Annotated[int, Field(ge=1, le=10)]
-    subject: Annotated[str, Field(max_length=60), _CLEANED]
+    subject: Annotated[str, Field(max_length=60), CLEANED]
     evidence: Annotated[list[Citation], Field(max_length=5)]
 
 
 class Summary(Part):
     id: int
-    summary: Annotated[str, Field(max_length=1900), _CLEANED]
+    summary: Annotated[str, Field(max_length=1900), CLEANED]
 
 
 class Verdict(Part):
@@ -60,15 +60,15 @@ class Verdict(Part):
 
 class Rewording(Part):
     id: int
-    text: Annotated[str, Field(max_length=MAX_LESSON_LENGTH), _CLEANED]
+    text: Annotated[str, Field(max_length=MAX_LESSON_LENGTH), CLEANED]
 
 
 class Relationship(Part):
     id: int
-    quote: Annotated[str, Field(max_length=MAX_FACT_LENGTH), _CLEANED]
-    subject: Annotated[str, Field(max_length=60), _CLEANED]
-    predicate: Annotated[str, Field(max_length=40), _CLEANED]
-    object: Annotated[str, Field(max_length=60), _CLEANED]
+    quote: Annotated[str, Field(max_length=MAX_FACT_LENGTH), CLEANED]
+    subject: Annotated[str, Field(max_length=60), CLEANED]
+    predicate: Annotated[str, Field(max_length=40), CLEANED]
+    object: Annotated[str, Field(max_length=60), CLEANED]
 
 
 class Answer(Part):

@@ -11,8 +11,7 @@ from nightschool.language import llm
 from nightschool.language.documents.skill_files import harmless
 from nightschool.language.sanitise import inert
 from nightschool.language.words import wording
-from nightschool.learn.background.answer import _CLEANED as CLEANED
-from nightschool.learn.background.answer import Part
+from nightschool.learn.background.answer import CLEANED, Part
 from nightschool.learn.research.sources import Source
 from nightschool.model.base import map_strings
 from nightschool.model.memories import Basis, Memory, Proposal
