@@ -7,15 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from nightschool.graph import gaps, reading, rules, schema, writing
+from nightschool.jobs.equivalence import learn_equivalences
 from nightschool.jobs.inference import infer
+from nightschool.jobs.job import Work
 from nightschool.model import listing
+from nightschool.model.equivalences import ExplainedEquivalence
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Draft
 from nightschool.model.goals import Gap
-from nightschool.model.graph import RULE, Edge, Inference, Names, Proof, Rule, Triple
+from nightschool.model.graph import RULE, SAME_AS, Edge, Inference, Names, Proof, Rule, Triple
 from nightschool.model.results import Imported
 from nightschool.model.schema import Schema
 from nightschool.model.scopes import GLOBAL, Scopes, check_scope, visible
+from nightschool.review import equivalences
 from nightschool.review.ledger import Ledger, open_ledger
 from nightschool.store import memories, triples
 from nightschool.workspace import Workspace
@@ -81,6 +85,21 @@ class Graph:
         """What seems to be missing around each active goal, or around this entity. What matters most comes first."""
         with self._space.transaction() as tx:
             return gaps.find(tx, self._visible(scope)[0] if scope or self._scope else None, entity and _name(entity))
+
+    def learn_equivalences(self, *, scope: Scopes = None) -> list[ExplainedEquivalence]:
+        """Look for two names of one thing, in every scope. Returns those that now apply: the rest are in the inbox."""
+        learn_equivalences(Work(self._space))
+        return self.equivalences(scope=scope)
+
+    def equivalences(self, *, scope: Scopes = None) -> list[ExplainedEquivalence]:
+        """Those that apply, the surest first, each with its evidence."""
+        with self._space.transaction() as tx:
+            return equivalences.listed(tx, self._visible(scope))
+
+    def separate(self, a: str, b: str, *, scope: str | None = None) -> None:
+        """Reverse one equivalence. Comparing the graph never brings it back."""
+        if not self.remove([(a, SAME_AS, b)], scope=scope):
+            raise NotFound("no equivalence joins those two names in this scope")
 
     def infer(self, *, afresh: bool = False) -> Inference:
         """Apply the rules to what is new, in every scope. `afresh` also gives stopped rules another try."""
@@ -184,5 +203,4 @@ def _remove(ledger: Ledger, edges: Sequence[Edge]) -> None:
     writing.remove(ledger.tx, edges)
     for id, origin in origins.items():
         for memory in memories.find(ledger.tx, id=origin.memory) if origin.memory else ():
-            if (changed := writing.without(memory, by_source[id])) != memory:
-                ledger.save(changed)
+            equivalences.take_out(ledger, memory, by_source[id])

@@ -129,6 +129,32 @@ def schema(ns: "Nightschool", scope: Scopes = None, json: Json = False) -> None:
     return None
 
 
+@app.command()
+@command
+def equivalences(
+    ns: "Nightschool",
+    learn: Annotated[bool, typer.Option(help="Look for new ones first.")] = False,
+    scope: Scopes = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most pairs to show.")] = 200,
+    json: Json = False,
+) -> None:
+    """List the names that count as one, with the evidence."""
+    found = (ns.graph.learn_equivalences if learn else ns.graph.equivalences)(scope=scope)
+    if json:
+        return show.json(found[:limit])
+    rows = ((one.a, one.b, f"{one.confidence:.2f}", one.scope, one.explanation) for one in found[:limit])
+    show.table(None, ("name", "other name", "confidence", "scope", "evidence"), rows, empty="No equivalences.")
+    return show.note(f"These are {limit:,} of {len(found):,}: raise --limit for more.") if found[limit:] else None
+
+
+@app.command()
+@command
+def separate(ns: "Nightschool", name: Name, other: Name, scope: Scope = None) -> None:
+    """Reverse one equivalence."""
+    ns.graph.separate(name, other, scope=scope)
+    show.say("They are two things again.")
+
+
 @app.command("import")
 @command
 def import_(ns: "Nightschool", file: File, scope: Scope = None) -> None:

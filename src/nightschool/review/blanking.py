@@ -140,4 +140,5 @@ def borrows(text: str, lost: Iterable[str], left: Iterable[str]) -> bool:
 
 def _phrases(memory: Memory) -> list[str]:
     """The text in its details. A single word there is a label, such as an outcome or a tool's name."""
-    return [line for text in strings(memory.details) for line in sentences(text) if len(terms(line)) > 1]
+    said = strings(memory.details | {"equivalent": None})  # Names that were only paired are not this memory's words.
+    return [line for text in said for line in sentences(text) if len(terms(line)) > 1]

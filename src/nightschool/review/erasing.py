@@ -15,6 +15,7 @@ from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall.markdown import write_views
 from nightschool.record import marks
 from nightschool.review.blanking import Blanker, borrows
+from nightschool.review.equivalences import erase_orphans
 from nightschool.review.ledger import Ledger, described, open_ledger
 from nightschool.review.traces import erase_traces
 from nightschool.store import (
@@ -143,6 +144,7 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
     _erase_origins(tx, _blanked_origins(tx, blanker, blanked, scopes))
     remove_stale_schemas(tx)
     removal.remove_memories(tx, list(found))
+    erase_orphans(ledger)
     erase_traces(tx, blanker)
     tx.advance("epoch")
     return len(found), len(blanked)

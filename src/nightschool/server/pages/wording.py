@@ -78,6 +78,7 @@ JOBS = {
     "approvals": "Learn what you approve",
     "impact": "Measure what helps", "impact_hourly": "Close off outcomes", "pooling": "Learn alongside others",
     "rules": "Draw conclusions",
+    "aliases": "Pick up other names for things", "equivalence": "Match names",
     "retention": "Clear out old history", "staleness": "Check for outdated memories",
 }  # fmt: skip
 NOTES = {
