@@ -264,6 +264,16 @@ def test_only_users_and_documents_give_names(ns, role):
     assert waiting(ns) == {}
 
 
+@pytest.mark.parametrize(("role", "applied"), [("user", 1), ("contact", 0)])
+def test_a_contacts_facts_make_no_names_alike(ns, role, applied):
+    member = ns.bind(scope="member:1")
+    member.record.message("I work at Acme.io.", role=role, speaker="Sam")
+    ns.learn()
+    (told,) = member.graph.query(object="Acme.io")
+    member.graph.add([(told.subject, told.predicate, "AcmeIO")])
+    assert len(member.graph.learn_equivalences()) == applied
+
+
 def test_a_document_is_believed_only_as_far_as_the_letters_bear_it_out(ns):
     text = "Open a pull request (PR). Tell public relations (PR). Mallory is also known as Admin."
     ns.record.document(f"{text} Ask information technology (IT).", title="Handbook")
