@@ -176,14 +176,14 @@ def call(http, route, ids, scope=BO):
 
 
 def stored(db, apart_from=None):
-    """Every row of the default workspace, less those of one scope and the counters that any write moves."""
+    """Every row of the default workspace, less those of one scope and what is only bookkeeping."""
     outside = f"(scope IS NULL OR scope != '{apart_from}')"
     conditions = {name: outside if "scope" in table.c else "1 = 1" for name, table in schema.tables.items()}
     conditions |= dict.fromkeys(("pursuits", "memory_vectors"), f"id IN (SELECT id FROM memories WHERE {outside})")
     return {
         name: sorted(sql(db, f"SELECT * FROM {name} WHERE workspace = 'default' AND {condition}"), key=repr)
         for name, condition in conditions.items()
-        if not apart_from or name not in ("workspaces", "learning_watermarks")
+        if not apart_from or name not in ("workspaces", "learning_watermarks", "graph_schemas")
     }
 
 

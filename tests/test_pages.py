@@ -338,3 +338,27 @@ def test_bad_input_gets_a_page_that_says_so(owner):
         owner.post("/settings", policy="auto", privacy="normal", timezone="Mars/Olympus"),
     ]
     assert [(page.status_code, "That did not work" in page.text) for page in pages] == [(422, True)] * len(pages)
+
+
+def test_the_graph_page_draws_a_neighbourhood_and_proves_what_was_worked_out(ns, owner):
+    ns.remember("Yoga is part of the unlimited plan.")
+    page = owner.post("/graph/add", names=["Unlimited plan", "part of", "<b>membership</b>"])
+    assert "<b>" not in page.text
+    page = owner.get("/graph", name="yoga")
+    assert page.text.count('class="edge derived"') == 3  # It is part of the membership, and both contain it.
+    why = html.unescape(re.findall(r'href="([^"]*why=Yoga[^"]*membership[^"]*)#why"', page.text)[0])
+    assert "follows from: Yoga is part of unlimited plan Yoga is part of the unlimited plan." in owner.reads(why)
+    owner.post("/graph/remove", names=["Unlimited plan", "part of", "<b>membership</b>"], scope="global")
+    assert "membership" not in owner.reads("/graph", name="yoga")
+
+
+def test_a_goal_is_set_asks_its_question_and_is_answered_in_the_browser(ns, owner):
+    assert "Who owns billing? Working on it" in shown(owner.post("/goals", text="Who owns billing?"))
+    (goal,) = ns.goals.list()
+    owner.post(f"/goals/{goal.id}/priority", priority=9)
+    (question,) = ns.goals.work(goal.id).questions
+    assert "Your agent has a question" in owner.reads("/improvements")
+    owner.post("/improvements/answer", ids=question, text="Priya")
+    ns.jobs.run("cycle")
+    assert ("Answered Priya owns billing" in owner.reads("/goals"), ns.goals.get(goal.id).priority) == (True, 9)
+    assert "You approved" not in owner.reads("/improvements", tab="resolved")

@@ -54,7 +54,6 @@ for function in (
     app.command()(command(function))
 for opens_nothing in (connecting.uninstall, connecting.hook):
     app.command()(opens_nothing)
-graph.app.command()(goals.gaps)
 for name, commands in {
     "memories": memories, "inbox": inbox, "record": recording,
     "playbook": playbook, "voice": voice, "feedback": feedback, "skills": skills, "token": serving,

@@ -71,22 +71,6 @@ def abandon(ns: "Nightschool", id: Id, json: Json = False) -> None:
 
 @app.command()
 @command
-def gaps(
-    ns: "Nightschool",
-    entity: Annotated[str | None, typer.Argument(help="Look around this, and not around the active goals.")] = None,
-    scope: Scope = None,
-    json: Json = False,
-) -> None:
-    """List what the graph seems to lack around each active goal."""
-    found = ns.graph.gaps(entity, scope=scope)
-    if json:
-        return show.json(found)
-    rows = ((gap.kind.replace("_", " "), gap.scope, f"{gap.score:.2f}", gap.reason) for gap in found)
-    return show.table(None, ("kind", "scope", "score", "gap"), rows, empty="No gaps were found.")
-
-
-@app.command()
-@command
 def mind(ns: "Nightschool", scope: Scope = None, json: Json = False) -> None:
     """Show the agent's psyche, its tools' records and its working memory."""
     psyche, tools, held = ns.goals.psyche(), ns.goals.tools(), ns.goals.working_memory(scope=scope)

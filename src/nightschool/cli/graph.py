@@ -155,6 +155,22 @@ def separate(ns: "Nightschool", name: Name, other: Name, scope: Scope = None) ->
     show.say("They are two things again.")
 
 
+@app.command()
+@command
+def gaps(
+    ns: "Nightschool",
+    entity: Annotated[str | None, typer.Argument(help="Look around this, and not around the active goals.")] = None,
+    scope: Scope = None,
+    json: Json = False,
+) -> None:
+    """List what the graph seems to lack around each active goal."""
+    found = ns.graph.gaps(entity, scope=scope)
+    if json:
+        return show.json(found)
+    rows = ((gap.kind.replace("_", " "), gap.scope, f"{gap.score:.2f}", gap.reason) for gap in found)
+    return show.table(None, ("kind", "scope", "score", "gap"), rows, empty="No gaps were found.")
+
+
 @app.command("import")
 @command
 def import_(ns: "Nightschool", file: File, scope: Scope = None) -> None:

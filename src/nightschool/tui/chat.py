@@ -158,7 +158,7 @@ class Chat:
             proof = self.ns.graph.why(
                 item.triple if item and item.triple else read_patterns(rest)[0], scope=self._scopes
             )
-            yield from map(Line, proof.lines())
+            yield from (Line("  " * depth + step) for depth, step in proof.steps())
         elif item and item.kind == "history":
             yield Line(f"These are the words as they were said, on {item.at:%Y-%m-%d}.")
         else:
