@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import and_, null, select
 
+from nightschool.store.postgres import Likely
 from nightschool.store.tables import event_index, events
 from nightschool.store.transaction import Transaction, own
 
@@ -37,7 +38,7 @@ def scan(tx: Transaction, scope: str | None, keys: tuple[str, str] | None, model
     statement = select(*_COLUMNS, *(event_index.c["passages", "vectors"] if model else (null(), null())))
     if model:
         same = (event_index.c[name] == events.c[name] for name in ("workspace", "seq"))
-        statement = statement.outerjoin(event_index, and_(*same, event_index.c.model == _MODEL + model))
+        statement = statement.outerjoin(event_index, and_(*same, Likely(event_index.c.model == _MODEL + model)))
     conditions = [own(events), events.c.key.between(*keys) if keys else events.c.stream == "items"]
     conditions += [events.c.kind == "item", *([events.c.scope == scope] if scope else [])]
     with tx.run(statement.where(*conditions).order_by(events.c.seq + 0)) as rows:  # `+ 0`: by the index of keys.
