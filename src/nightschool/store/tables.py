@@ -188,6 +188,7 @@ suggestions = _table(
     _dies_with("memory_id", "memories", "id"),
     Index("suggestions_by_memory", "workspace", "memory_id"),
     Index("suggestions_by_status", "workspace", "status", "chance", "created_at"),
+    Index("suggestions_by_type", "workspace", "type", "scope", "status"),
 )
 
 learning_watermarks = _table(
