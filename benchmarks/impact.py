@@ -69,12 +69,12 @@ def trials(runs: int, full_runs: int) -> None:
     print_table("Trials", ("lesson", "through", "runs", "flagged", "target", ""), rows)
 
 
-def cpu(call: Callable[[int], object], times: int) -> float:
+def cpu(call: Callable[[int], object], numbers: range) -> float:
     """Milliseconds for each, on every thread."""
     start = time.process_time()
-    for number in range(times):
+    for number in numbers:
         call(number)
-    return 1000 * (time.process_time() - start) / times
+    return 1000 * (time.process_time() - start) / len(numbers)
 
 
 def noting() -> None:
@@ -91,7 +91,10 @@ def noting() -> None:
             "context for a task, with a trial": lambda n: ns.context(f"{REQUEST} since {n}", task=f"t{n}"),
         }
         ns.context(REQUEST)
-        times = {name: cpu(call, 500) for name, call in calls.items()}
+        times = dict.fromkeys(calls, 0.0)
+        for turn in range(10):  # In turns, so that a busy moment falls on all alike.
+            for name, call in calls.items():
+                times[name] += cpu(call, range(100 * turn, 100 * turn + 100)) / 10
     print_table(
         "Noting", ("call", "CPU ms", "× search"), ((name, ms, ms / times["search"]) for name, ms in times.items())
     )
@@ -104,11 +107,11 @@ def pooling(size: int) -> tuple[int, float, float]:
             error = "It timed out" if number % 2 else "403 Forbidden"
             space.record.task("Export the books", outcome="failure", tools=["ledger"], error=error)
             space.jobs.run("playbook")
-        off = cpu(lambda n: spaces[n].jobs.run("pooling"), size)
+        off = cpu(lambda n: spaces[n].jobs.run("pooling"), range(size))
         for space in spaces:
             space.settings.update(pool_patterns=True)
             space.jobs.run("pooling")
-        return size, off, cpu(lambda n: spaces[n].jobs.run("pooling"), size)
+        return size, off, cpu(lambda n: spaces[n].jobs.run("pooling"), range(size))
 
 
 if __name__ == "__main__":
