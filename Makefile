@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-postgres lint llama bench
+.PHONY: demo test test-postgres lint llama bench bench-features bench-chart
 
 # Learns from a week of chats and work in a scratch database, then asks for context.
 demo: .venv/plain
@@ -29,15 +29,28 @@ lint: .venv/dev
 llama: .venv/dev
 	tests/llama/install
 
-# DATA is a folder of public data sets: see docs/benchmarks.md.
-bench: .venv-bench/ready
-	for script in search_quality search_speed learning edits playbook server inference; do \
-		.venv-bench/bin/python benchmarks/$$script.py $(DATA) || exit; \
-	done
+# DATA is a folder of public data sets: see docs/benchmarks.md. QUICK=1 is a short run, ONLY=name,name picks parts,
+# and JSON=FILE saves the figures.
+BENCH_OPTIONS = $(DATA) $(if $(QUICK),--quick) $(if $(ONLY),--only $(ONLY)) $(if $(JSON),--json $(JSON))
 
+bench: .venv-bench/ready
+	.venv-bench/bin/python benchmarks/run.py $(BENCH_OPTIONS)
+
+# POSTGRES=URL also measures that database, which should hold nothing else.
+bench-features: .venv-bench/ready
+	@.venv-bench/bin/python benchmarks/features.py $(BENCH_OPTIONS) $(if $(POSTGRES),--postgres '$(POSTGRES)')
+
+bench-chart: .venv-bench/ready
+	.venv-bench/bin/python benchmarks/chart.py $(JSON) docs/benchmarks.svg
+
+# spaCy's English model, which mem0 needs, is not on PyPI. It comes from conda-forge, through micromamba.
 .venv-bench/ready: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet --editable ".[rdf]" --requirement benchmarks/requirements.txt
+	.venv-bench/bin/pip install --quiet --editable ".[rdf,postgres]" --requirement benchmarks/requirements.txt
+	rm -rf .venv-bench/conda
+	micromamba create --yes --quiet --no-deps --prefix $(CURDIR)/.venv-bench/conda --override-channels \
+		--channel conda-forge spacy-model-en_core_web_sm=3.8.0
+	cp -R .venv-bench/conda/en_core_web_sm* .venv-bench/lib/python*/site-packages
 	touch $@
 
 $(BIN)/pip:

@@ -3,15 +3,16 @@
 import re
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import owlrl
 import pyoxigraph
 import rdflib
 import reasonable
-from common import arguments, print_table, scratch, seconds, verdict
+from common import Setup, arguments, report, scratch, seconds
 from rdflib.namespace import OWL, RDF, RDFS
+from results import Row
 
 from nightschool import Nightschool
 
@@ -26,7 +27,7 @@ def as_lines(path: Path) -> str:
     return pyoxigraph.serialize(quads, format=pyoxigraph.RdfFormat.N_TRIPLES).decode()
 
 
-def agreement(text: str, folder: Path) -> list[object]:
+def agreement(text: str, folder: Path) -> Iterator[Row]:
     """owlrl gets only the axioms that we support, and what it says of RDF's and OWL's own terms is set aside."""
     graph = rdflib.Graph()
     for s, p, o in rdflib.Graph().parse(data=text, format="nt").skolemize():
@@ -35,9 +36,9 @@ def agreement(text: str, folder: Path) -> list[object]:
     graph.serialize(path := folder / "supported.nt", format="nt", encoding="utf-8")
     given = set(graph)
     with scratch() as ns:
-        load(ns, path)
+        took = seconds(load, ns, path)
         ns.graph.export(path, derived=True)
-    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(graph)
+    expanding = seconds(owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand, graph)
 
     def concluded(triples: rdflib.Graph) -> set[tuple[rdflib.term.Node, ...]]:
         said = {(s, p, o) for s, p, o in triples if s != o and not isinstance(s, rdflib.Literal)} - given
@@ -45,7 +46,8 @@ def agreement(text: str, folder: Path) -> list[object]:
         return {t for t in about_data if t[1] in (RDF.type, RDFS.subClassOf, RDFS.subPropertyOf) or t[1].startswith(UB)}
 
     ours, theirs = concluded(rdflib.Graph().parse(path)), concluded(graph)
-    return [len(given), len(ours), len(theirs), len(ours ^ theirs), verdict(ours == theirs)]
+    yield Row(f"Conclusions that differ from owlrl's {len(theirs):,}", len(ours ^ theirs), "triples", at_most=0)
+    yield Row(f"Load and infer, {len(given):,} triples", took, "s", {"owlrl": expanding})
 
 
 def load(ns: Nightschool, path: Path) -> None:
@@ -64,43 +66,31 @@ def peer(path: Path) -> None:
     reasoner.reason()
 
 
-def speed(path: Path) -> tuple[int, int, dict[str, float]]:
+def speed(path: Path, runs: int) -> Iterator[Row]:
     """Each run adds new students with their advisers. The peer starts again, as it keeps nothing between processes."""
     department = "http://www.Department0.University0.edu"
     more = [(f"{department}/Newcomer{n}", f"{UB}advisor", f"{department}/FullProfessor{n % 7}") for n in range(MORE)]
     times = defaultdict(list)
-    for _ in range(RUNS):
+    for _ in range(runs):
         times["peer"].append(seconds(peer, path))
         with scratch() as ns:
             times["load"].append(seconds(load, ns, path))
-            asserted, every = len(ns.graph.query(derived=False)), len(ns.graph.query())
+            asserted = len(ns.graph.query(derived=False))
             times["add"].append(seconds(add, ns, more))
-    return asserted, every - asserted, {name: statistics.median(found) for name, found in times.items()}
+    theirs, loading, adding = (statistics.median(times[name]) for name in ("peer", "load", "add"))
+    yield Row(f"Load and infer with proofs, {asserted:,} triples", loading, "s", {"reasonable": theirs}, faster=1)
+    yield Row(f"Add {MORE} more and infer", adding, "s", {"reasonable": theirs}, faster=20)
 
 
-def main() -> None:
-    data = arguments(__doc__).data / "ontology"
-    ontology, department = as_lines(data / "univ-bench.owl"), as_lines(data / "University0_0.owl")
-    with TemporaryDirectory() as name:
-        row = agreement(ontology + department, folder := Path(name))
-        print_table("Conclusions", ("Triples", "Nightschool", "owlrl", "Different", "Target: none"), [row])
-        copies = (re.sub(r"Department0\b", f"Department{number}", department) for number in range(DEPARTMENTS))
-        (path := folder / "university.ttl").write_text(ontology + "".join(copies), encoding="utf-8")
-        asserted, derived, times = speed(path)
-    rows = [
-        (
-            what,
-            times[name],
-            times["peer"],
-            f"{(ratio := times['peer'] / times[name]):.1f}×",
-            f"≥ {aim}×",
-            verdict(ratio >= aim),
-        )
-        for what, name, aim in (("Load and infer", "load", 1), (f"Add {MORE} and infer", "add", 20))
-    ]
-    title = f"Seconds, with {asserted:,} triples and {derived:,} conclusions"
-    print_table(title, ("What", "Nightschool", "reasonable", "Ratio", "Target", ""), rows)
+def rows(setup: Setup) -> Iterator[Row]:
+    ontology, department = (
+        as_lines(setup.data / "ontology" / name) for name in ("univ-bench.owl", "University0_0.owl")
+    )
+    yield from agreement(ontology + department, setup.folder)
+    copies = (re.sub(r"Department0\b", f"Department{number}", department) for number in range(setup.size(DEPARTMENTS)))
+    (path := setup.folder / "university.ttl").write_text(ontology + "".join(copies), encoding="utf-8")
+    yield from speed(path, setup.size(RUNS))
 
 
 if __name__ == "__main__":
-    main()
+    report(rows, arguments(__doc__))

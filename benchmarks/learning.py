@@ -3,23 +3,14 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from common import arguments, print_table, read_lines, scratch, verdict
-
-from nightschool import Nightschool
+from common import Setup, arguments, learn, read_lines, report, scratch
+from results import Row
 
 REQUESTS_PER_USER = 200
 MAX_TOKENS = 250
-
-
-class Row(NamedTuple):
-    what: str
-    cases: Sequence[int]
-    baseline: float | str = ""
-    target: str = ""
 
 
 class Heard(NamedTuple):
@@ -37,9 +28,10 @@ class Settled(NamedTuple):
     asked: bool
 
 
-def learn(ns: Nightschool) -> None:
-    if errors := ns.learn().errors:
-        raise SystemExit("\n".join(errors))
+def share(what: str, cases: Sequence[bool], baseline: float | None = None, **target: float) -> Row:
+    """A baseline is a published assistant's 16 regular expressions. Its figure is quoted, and not measured here."""
+    peers = {"patterns (quoted)": baseline} if baseline else {}
+    return Row(f"{what}, of {len(cases):,}", fmean(cases), peers=peers, **target)
 
 
 def hear(cases: Iterable[dict[str, Any]], field: str = "text", *, replying: bool = False) -> list[Heard]:
@@ -64,30 +56,30 @@ def lasting(kinds: set[str]) -> bool:
     return bool(kinds - {"correction"})
 
 
-def statements(data: Path) -> Iterator[Row]:
-    facts = hear(read_lines(data / "personal_facts.jsonl"))
-    yield Row("Personal facts learned", [lasting(one.learned) for one in facts], 0.36, "≥ 0.85")
-    tastes = hear(read_lines(data / "preferences.jsonl"), "preference")
-    yield Row("Preferences learned", [lasting(one.learned) for one in tastes], 0.32, "≥ 0.95")
-    requests = hear(read_lines(data / "one_off_requests.jsonl"))
-    yield Row("One-off requests applied", [lasting(one.applied) for one in requests], 0.077, "≤ 0.02")
+def statements(setup: Setup) -> Iterator[Row]:
+    facts = hear(setup.cases("personal_facts"))
+    yield share("Personal facts learned", [lasting(one.learned) for one in facts], 0.36, at_least=0.85)
+    tastes = hear(setup.cases("preferences"), "preference")
+    yield share("Preferences learned", [lasting(one.learned) for one in tastes], 0.32, at_least=0.95)
+    requests = hear(setup.cases("one_off_requests"))
+    yield share("One-off requests applied", [lasting(one.applied) for one in requests], 0.077, at_most=0.02)
 
 
-def replies(data: Path) -> Iterator[Row]:
-    cases, said = read_lines(data / "utterances.jsonl"), defaultdict(list)
+def replies(setup: Setup) -> Iterator[Row]:
+    cases, said = setup.cases("utterances"), defaultdict(list)
     for case, heard in zip(cases, hear(cases, replying=True), strict=True):
         said[case["label"]].append(heard)
-    yield Row("Rules learned", [lasting(one.learned) for one in said["rule"]], 0.05, "≥ 0.85")
-    yield Row("Facts learned", [lasting(one.learned) for one in said["fact"]], 0.06, "≥ 0.85")
-    yield Row("Corrections learned", [bool(one.learned) for one in said["correction"]], 0.03, "≥ 0.80")
-    yield Row("`none` applied", [lasting(one.applied) for one in said["none"]], 0.12, "≤ 0.03")
-    yield Row("`none` learned at all", [bool(one.learned) for one in said["none"]], "", "≤ 0.10")
+    yield share("Rules learned", [lasting(one.learned) for one in said["rule"]], 0.05, at_least=0.85)
+    yield share("Facts learned", [lasting(one.learned) for one in said["fact"]], 0.06, at_least=0.85)
+    yield share("Corrections learned", [bool(one.learned) for one in said["correction"]], 0.03, at_least=0.80)
+    yield share("`none` applied", [lasting(one.applied) for one in said["none"]], 0.12, at_most=0.03)
+    yield share("`none` learned at all", [bool(one.learned) for one in said["none"]], at_most=0.10)
 
-    cases, found = read_lines(data / "corrections.jsonl"), defaultdict(list)
+    cases, found = setup.cases("corrections"), defaultdict(list)
     for case, heard in zip(cases, hear(cases, replying=True), strict=True):
         found[case["correction"]].append("correction" in heard.learned)
-    yield Row("Maths corrections found", found[True], 0.02)
-    yield Row("Maths false alarms", found[False])
+    yield share("Maths corrections found", found[True], 0.02)
+    yield share("Maths false alarms", found[False])
 
 
 def settle(cases: Iterable[dict[str, Any]], first: str, second: str) -> list[Settled]:
@@ -101,28 +93,28 @@ def settle(cases: Iterable[dict[str, Any]], first: str, second: str) -> list[Set
         return [Settled(old.id == new.id, not {old.id, new.id} <= active, old.scope in asked) for old, new in pairs]
 
 
-def changes(data: Path) -> Iterator[Row]:
-    cases, pairs = read_lines(data / "statement_pairs.jsonl"), defaultdict(list)
+def changes(setup: Setup) -> Iterator[Row]:
+    cases, pairs = setup.cases("statement_pairs"), defaultdict(list)
     for case, settled in zip(cases, settle(cases, "first", "second"), strict=True):
         pairs[case["label"]].append(settled)
-    yield Row("`replaces` replaced or asked", [one.replaced or one.asked for one in pairs["replaces"]], "", "≥ 0.75")
-    yield Row("`replaces` merged", [one.merged for one in pairs["replaces"]], "", "≤ 0")
-    yield Row("`both` losing one", [one.merged or one.replaced for one in pairs["both"]], "", "≤ 0.02")
-    yield Row("`both` asked about", [one.asked for one in pairs["both"]], "", "≤ 0.30")
-    yield Row("`same` ending as one", [one.merged or one.replaced for one in pairs["same"]], "", "≥ 0.50")
-    edits = settle(read_lines(data / "updates.jsonl"), "old", "new")
-    yield Row("Edits replaced or asked", [one.replaced or one.asked for one in edits], "", "≥ 0.95")
+    yield share("`replaces` replaced or asked", [one.replaced or one.asked for one in pairs["replaces"]], at_least=0.75)
+    yield share("`replaces` merged", [one.merged for one in pairs["replaces"]], at_most=0)
+    yield share("`both` losing one", [one.merged or one.replaced for one in pairs["both"]], at_most=0.02)
+    yield share("`both` asked about", [one.asked for one in pairs["both"]], at_most=0.30)
+    yield share("`same` ending as one", [one.merged or one.replaced for one in pairs["same"]], at_least=0.50)
+    edits = settle(setup.cases("updates"), "old", "new")
+    yield share("Edits replaced or asked", [one.replaced or one.asked for one in edits], at_least=0.95)
 
 
-def needed_preferences(data: Path) -> Iterator[Row]:
+def needed_preferences(setup: Setup) -> Iterator[Row]:
     """Each user states one preference on each topic among one-off requests, and nobody reviews the inbox."""
     pick, topics = random.Random(0), defaultdict(list)
-    for case in read_lines(data / "preferences.jsonl"):
+    for case in read_lines(setup.data / "preferences.jsonl"):
         topics[case["topic"]].append(case)
-    requests = [case["text"] for case in read_lines(data / "one_off_requests.jsonl")]
-    found, sizes = [], []
+    requests = [case["text"] for case in read_lines(setup.data / "one_off_requests.jsonl")]
+    users, found, sizes = list(zip(*topics.values(), strict=False)), [], []
     with scratch() as ns:
-        for number, cases in enumerate(zip(*topics.values(), strict=False)):
+        for number, cases in enumerate(users[: setup.size(len(users))]):
             user = ns.workspace(f"user-{number}")
             said = [case["preference"] for case in cases] + pick.sample(requests, REQUESTS_PER_USER)
             pick.shuffle(said)
@@ -132,8 +124,8 @@ def needed_preferences(data: Path) -> Iterator[Row]:
                 items = user.context(case["request"], max_tokens=MAX_TOKENS).items
                 found.append(any(holds(item.text, case["preference"]) for item in items))
                 sizes.append(len(items))
-    yield Row("Needed preference in context", found, 0.90, "≥ 0.95")
-    yield Row("Items in those contexts", sizes)
+    yield share("Needed preference in context", found, at_least=0.95)._replace(peers={"vector top 5 (quoted)": 0.90})
+    yield Row("Mean length of those contexts", fmean(sizes), "items")
 
 
 def holds(line: str, preference: str) -> bool:
@@ -141,17 +133,10 @@ def holds(line: str, preference: str) -> bool:
     return preference in line or (line.lower() in preference.lower() and 2 * len(line) >= len(preference))
 
 
-def judged(row: Row) -> tuple[object, ...]:
-    figure, (sign, _, bound) = fmean(row.cases), row.target.partition(" ")
-    result = bound and verdict(figure >= float(bound) if sign == "≥" else figure <= float(bound))
-    return row.what, len(row.cases), row.baseline, figure, row.target, result
-
-
-def main() -> None:
-    data = arguments(__doc__).data
-    rows = (row for measure in (statements, replies, changes, needed_preferences) for row in measure(data))
-    print_table("Learning", ["What", "Cases", "Baseline", "Nightschool", "Target", ""], map(judged, rows))
+def rows(setup: Setup) -> Iterator[Row]:
+    for measure in (statements, replies, changes, needed_preferences):
+        yield from measure(setup)
 
 
 if __name__ == "__main__":
-    main()
+    report(rows, arguments(__doc__))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
-from common import arguments, print_table, read_lines, scratch, verdict
+from common import Setup, arguments, learn, read_lines, report, scratch
+from results import Row
 
 TARGET = 0.85
 MAX_TOKENS = 300
@@ -28,7 +29,7 @@ def request(run: Run) -> str:
     return str(next(message["content"] for message in run["messages"] if message["role"] == "user"))
 
 
-def measure(runs: list[Run], learned: int, *, as_tasks: bool) -> list[object]:
+def measure(runs: list[Run], learned: int, *, as_tasks: bool) -> Row:
     """All runs share one scope, so the warnings compete with whatever else was learned from the conversations."""
     past, coming = ([run for run in runs if (run["trial"] == learned) == side] for side in (True, False))
     seen = {kind for run in past for kind in errors(run)}
@@ -40,8 +41,7 @@ def measure(runs: list[Run], learned: int, *, as_tasks: bool) -> list[object]:
                 )
             else:
                 ns.record.messages(run["messages"], session=str(run["task"]))
-        if failures := ns.learn().errors:
-            raise SystemExit(failures)
+        learn(ns)
         contexts = [ns.context(request(run), max_tokens=MAX_TOKENS).items for run in coming]
     warned = [
         any(tool in item.text and " ".join(message) in " ".join(words(item.text)) for item in items)
@@ -49,17 +49,15 @@ def measure(runs: list[Run], learned: int, *, as_tasks: bool) -> list[object]:
         for tool, message in errors(run)
         if (tool, message) in seen
     ]
-    share, lines = mean(map(float, warned)), mean(float(len(items)) for items in contexts)
-    return ["tasks" if as_tasks else "sessions", learned, len(warned), share, TARGET, verdict(share >= TARGET), lines]
+    what = f"Tool errors warned of, of {len(warned)}: trial {learned} recorded as {'tasks' if as_tasks else 'sessions'}"
+    return Row(what, fmean(warned), at_least=TARGET)
 
 
-def main() -> None:
-    given = arguments(__doc__, reverse="also learn from trial 1 and test on trial 0")
-    runs = read_lines(given.data / "agent_runs.jsonl")
-    rows = [measure(runs, trial, as_tasks=way) for trial in range(1 + given.reverse) for way in (True, False)]
-    columns = ("Recorded as", "From trial", "Errors", "Warned of", "Target", "", "Mean lines")
-    print_table(f"Tool errors that a {MAX_TOKENS}-token context warned of", columns, rows)
+def rows(setup: Setup, trials: int = 1) -> Iterator[Row]:
+    runs = read_lines(setup.data / "agent_runs.jsonl")
+    return (measure(runs, trial, as_tasks=way) for trial in range(trials) for way in (True, False))
 
 
 if __name__ == "__main__":
-    main()
+    options = arguments(__doc__, reverse="also learn from trial 1 and test on trial 0")
+    report(lambda setup: rows(setup, 1 + options.reverse), options)

@@ -3,22 +3,21 @@
 The server is `nightschool serve` in a process of its own, with its default limits and its jobs running.
 """
 
-import argparse
 import json
 import random
 import subprocess
-import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
-from statistics import median, quantiles
+from pathlib import Path
+from statistics import median
 from typing import Any
 from urllib.parse import urlsplit
 
-from common import print_table, scratch, seconds, verdict
+from common import NIGHTSCHOOL, Setup, arguments, report, scratch, seconds
+from results import Row
 
 from nightschool import Basis, Learner, Nightschool, Proposal
 
@@ -64,9 +63,9 @@ class Client(HTTPConnection):
 
 
 @contextmanager
-def serving(ns: Nightschool) -> Iterator[int]:
+def serving(db: Path | str) -> Iterator[int]:
     """Yields the port."""
-    command = [sys.executable, "-m", "nightschool", "serve", "--port", "0", "--db", ns.status().database]
+    command = [*NIGHTSCHOOL, "serve", "--port", "0", "--db", db]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield next(urlsplit(line.split()[-1]).port for line in server.stdout if line.startswith("Sign in"))
@@ -84,11 +83,7 @@ def in_turns(rounds: int, *calls: Callable[[int], object]) -> list[float]:
     return [1000 * median(column) for column in zip(*times, strict=True)]
 
 
-def spread(times: list[float]) -> str:
-    return f"{1000 * median(times):.0f}, {1000 * quantiles(times, n=20)[-1]:.0f} ms"
-
-
-def load(duration: float) -> None:
+def load(duration: float) -> Iterator[Row]:
     sent, errors, times = [], [], {"record": [], "context": []}
 
     def work(number: int) -> None:
@@ -107,40 +102,32 @@ def load(duration: float) -> None:
 
     with scratch() as ns:
         headers = bearer(ns, "host")  # One token for all, so they share one rate limit.
-        with serving(ns) as port, ThreadPoolExecutor(CLIENTS) as pool:
+        with serving(ns.status().database) as port, ThreadPoolExecutor(CLIENTS) as pool:
             with closing(Client(port, **headers)) as client:
                 client.call("/api/v1/context", query="Load the model.")
             end = time.monotonic() + duration
             list(pool.map(work, range(CLIENTS)))
-            meanwhile = ns.status()
         errors += [run.error for job in ns.jobs.list() for run in ns.jobs.history(job.name) if run.error]
         errors += ns.learn().errors
         after = ns.status()
     lost = len(sent) - after.events + after.unread
-    rows = [
-        ("Requests a second", round(sum(map(len, times.values())) / duration), ""),
-        *((f"{name}: median, 95th percentile", spread(took), "") for name, took in times.items()),
-        ("Events recorded", len(sent), ""),
-        ("Unread when the load stopped", meanwhile.unread, ""),
-        ("Memories learned under load, in the end", f"{meanwhile.memories}, {after.memories}", ""),
-        ("Errors", dict(Counter(errors)) or 0, verdict(not errors)),
-        ("Events lost or never read", lost, verdict(not lost)),
-    ]
-    print_table(f"{CLIENTS} clients for {duration:g} s", ("measure", "result", "target"), rows)
+    yield Row(f"The server, {CLIENTS} clients for {duration} s", 2 * len(sent) / duration, "requests/s")
+    yield from (Row(f"Under that load: {name}, median", 1000 * median(took), "ms") for name, took in times.items())
+    yield Row(" ".join(["Under that load: errors", *sorted(set(errors))]), len(errors), "errors", at_most=0)
+    yield Row(f"Under that load: lost or never read, of {len(sent):,}", lost, "events", at_most=0)
 
 
-def context(events: int, rounds: int) -> None:
+def context(events: int, rounds: int) -> Row:
     chance = random.Random(0)
     with scratch() as ns:
         ns.record.messages({"role": "user", "content": sentence(chance), "id": f"m{n}"} for n in range(events))
         ns.learn()
         queries = [f"{sentence(chance)} It is for booking {number}." for number in range(rounds + 10)]
-        with serving(ns) as port, closing(Client(port, **bearer(ns, "host"))) as client:
+        with serving(ns.status().database) as port, closing(Client(port, **bearer(ns, "host"))) as client:
             direct, over_http = in_turns(
                 rounds, lambda n: ns.context(queries[n]), lambda n: client.call("/api/v1/context", query=queries[n])
             )
-    row = (events, direct, over_http, over_http / direct, verdict(over_http <= 2 * direct))
-    print_table("context, median ms", ("events", "in-process", "HTTP", "ratio", "at most 2"), [row])
+    return Row(f"`context` over HTTP, at {events:,} events", over_http, "ms", {"in process": direct}, faster=1 / 2)
 
 
 def fill_inboxes(ns: Nightschool, sizes: tuple[int, ...]) -> None:
@@ -161,16 +148,15 @@ def fill_inboxes(ns: Nightschool, sizes: tuple[int, ...]) -> None:
             raise SystemExit(f"{space.inbox.count()} suggestions are waiting, and not {size}")
 
 
-def inbox(sizes: tuple[int, int], rounds: int) -> None:
-    rows = []
+def inbox(sizes: tuple[int, int], rounds: int) -> Iterator[Row]:
     with scratch() as ns:
         fill_inboxes(ns, sizes)
-        with serving(ns) as port:
+        with serving(ns.status().database) as port:
             few, many = (Client(port, **owner(ns.workspace(str(size)))) for size in sizes)
             for path in ("/api/v1/suggestions?limit=20", "/api/v1/suggestions/count", "/improvements"):
                 small, large = in_turns(rounds, lambda _, p=path: few.call(p), lambda _, p=path: many.call(p))
-                rows.append((path, small, large, large / small, verdict(large <= SAME * small)))
-    print_table("The inbox, median ms", ("request", *(f"{n:,} waiting" for n in sizes), "ratio", "as quick"), rows)
+                beside = {f"with {sizes[0]}": small}
+                yield Row(f"`{path}` with {sizes[1]:,} waiting", large, "ms", beside, faster=1 / SAME)
 
 
 def owner(ns: Nightschool) -> dict[str, str]:
@@ -179,10 +165,11 @@ def owner(ns: Nightschool) -> dict[str, str]:
     return bearer(ns, "owner") | {"Cookie": f"nightschool={browser.secret}"}
 
 
+def rows(setup: Setup) -> Iterator[Row]:
+    yield from load(setup.size(20, 2))
+    yield context(setup.size(2000), setup.size(200, 20))
+    yield from inbox((50, setup.size(5000, 100)), setup.size(100, 20))
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="shorter and smaller, to see that it runs")
-    quick = parser.parse_args().quick
-    load(5 if quick else 60)
-    context(*(300, 50) if quick else (5000, 300))
-    inbox(*((50, 500), 30) if quick else ((50, 5000), 200))
+    report(rows, arguments(__doc__))
