@@ -2,10 +2,11 @@
 
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from common import arguments, print_table, read_lines, scratch, seconds, verdict
+from common import Setup, arguments, read_lines, report, scratch, seconds
+from results import Row
 
 NAMESPACES = {"a": "http://fr.dbpedia.org/resource/", "b": "http://dbpedia.org/resource/"}
 RECALL, PRECISION, SECONDS = 0.95, 0.99, 60
@@ -54,19 +55,21 @@ def in_ontology(folder: Path) -> int:
         return len(ns.graph.learn_equivalences())
 
 
-def main() -> None:
-    options = arguments(__doc__, harder="also with entities missing, and with names in another script")
-    cases: dict[str, Rename] = {"French and English": str}
-    if options.harder:
-        cases |= {f"{MISSING:.0%} missing": with_gaps, f"{1 - LEGIBLE:.0%} in another script": in_another_script}
-    rows = [[name, *measure(options.data / "alignment", rename), ""] for name, rename in cases.items()]
-    _, recall, precision, adding, learning, _ = rows[0]
-    rows[0][-1] = verdict(recall >= RECALL and precision >= PRECISION and adding + learning <= SECONDS)
-    target = f"{RECALL} at {PRECISION} in {SECONDS} s"
-    print_table("Alignment", ("graphs", "found", "precision", "add, s", "learn, s", target), rows)
-    applied = in_ontology(options.data / "ontology")
-    print_table("A graph of siblings", ("graph", "applied", "none"), [("LUBM", applied, verdict(not applied))])
+def rows(setup: Setup, *, harder: bool = False) -> Iterator[Row]:
+    """A sample of a graph says little of the whole, so a run that is scaled down leaves the two out."""
+    yield Row("Equivalences applied among LUBM's siblings", in_ontology(setup.data / "ontology"), "pairs", at_most=0)
+    if setup.scale < 1:
+        return
+    recall, precision, *times = measure(setup.data / "alignment", str)
+    yield Row("Linked entities found", recall, peers={"names alone (quoted)": 0.80}, at_least=RECALL)
+    yield Row("Their precision", precision, at_least=PRECISION)
+    yield Row("Adding both graphs and linking them", sum(times), "s", at_most=SECONDS)
+    cases = {f"{MISSING:.0%} missing": with_gaps, f"{1 - LEGIBLE:.0%} in another script": in_another_script}
+    for name, rename in cases.items() if harder else ():
+        recall, precision, *_ = measure(setup.data / "alignment", rename)
+        yield from (Row(f"Found, with {name}", recall), Row(f"Precision, with {name}", precision))
 
 
 if __name__ == "__main__":
-    main()
+    options = arguments(__doc__, harder="also with entities missing, and with names in another script")
+    report(lambda setup: rows(setup, harder=options.harder), options)

@@ -5,7 +5,8 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from common import embed_history, print_table, scratch, verdict
+from common import Setup, embed_history, scratch
+from results import Row, print_rows, print_table
 
 from nightschool import Basis, Learner, Nightschool, Proposal
 from nightschool.learn.impact import intervals
@@ -45,7 +46,7 @@ def statistic(rate: float, looks: Sequence[int], chance: Callable[[], float]) ->
     return next(filter(None, seen), None)
 
 
-def trials(runs: int, full_runs: int) -> None:
+def trials(runs: int, full_runs: int) -> Iterator[Row]:
     chance, early = random.Random(0).random, range(EVERY, TASKS + 1, EVERY)
     with scratch() as ns:
         ns.jobs.add(Learner("guess", ("edits",), guess))
@@ -59,14 +60,16 @@ def trials(runs: int, full_runs: int) -> None:
             ],
             "end to end": [end_to_end(ns.workspace(f"none-{n}"), BASE, chance) for n in range(full_runs)],
         }
-    rows = []
     for how, found in harmful.items():
         share = found.count("hurts") / len(found)
-        rows.append(("60% to 40%", how, len(found), share, "≥ 0.90", verdict(share >= 0.9)))
+        yield Row(f"A lesson that takes 60% to 40% is flagged: {how}, {len(found):,} runs", share, at_least=0.9)
     for how, found in neutral.items():
         share = (found.count("hurts") + found.count("helps")) / len(found)
-        rows.append(("neutral", how, len(found), share, "≤ 0.05", verdict(share <= 0.05)))
-    print_table("Trials", ("lesson", "through", "runs", "flagged", "target", ""), rows)
+        yield Row(f"A neutral lesson is flagged: {how}, {len(found):,} runs", share, at_most=0.05)
+
+
+def rows(setup: Setup) -> Iterator[Row]:
+    return trials(setup.size(1000), setup.size(10))
 
 
 def cpu(call: Callable[[int], object], numbers: range) -> float:
@@ -119,7 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=1000, help="of the statistic alone")
     parser.add_argument("--full-runs", type=int, default=20, help="through the public API")
     options = parser.parse_args()
-    trials(options.runs, options.full_runs)
+    print_rows(trials(options.runs, options.full_runs), scale=1)
     noting()
     print_table(
         "Pooling, CPU ms for each workspace", ("workspaces", "not opted in", "opted in"), map(pooling, (100, 1000))
