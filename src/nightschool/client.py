@@ -6,29 +6,13 @@ from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, TypeVar, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, get_args
 
 from platformdirs import user_data_path
 
-from nightschool.api import conversation, jobs
-from nightschool.api.agents import Agents
 from nightschool.api.backup import destination
-from nightschool.api.desk import Desk
-from nightschool.api.doctor import examine
-from nightschool.api.feedback import Feedback
-from nightschool.api.goals import Goals
-from nightschool.api.graph import Graph
-from nightschool.api.impact import Impact
-from nightschool.api.memories import Commitments, Memories
-from nightschool.api.onboarding import Onboarding
-from nightschool.api.playbook import Playbook
-from nightschool.api.settings import Scopes, SettingsView
-from nightschool.api.skills import Skills
+from nightschool.api.parts import Parts
 from nightschool.api.supplying import occasion, supply
-from nightschool.api.task import Task
-from nightschool.api.tokens import Tokens
-from nightschool.api.tools import make_tools
-from nightschool.api.voice import Voice
 from nightschool.jobs.daemon import Sink, run_daemon
 from nightschool.jobs.registry import Registry
 from nightschool.jobs.scheduler import Scheduler
@@ -51,21 +35,21 @@ from nightschool.recall.profile import build_profile
 from nightschool.recall.query import read_query
 from nightschool.recall.search import Filter, Within, search
 from nightschool.record.cleaning import clean_name
-from nightschool.record.recorder import Place, Recorder
-from nightschool.review import erasing, owner
-from nightschool.review.agent import Caller
-from nightschool.review.inbox import Inbox
+from nightschool.record.recorder import Place
 from nightschool.store import settings
 from nightschool.store.database import Database
 from nightschool.store.files import write_atomically
 from nightschool.store.progress import last_read
 from nightschool.workspace import Cache, Workspace
 
+if TYPE_CHECKING:
+    from nightschool.api.task import Task
+
 PathLike = str | os.PathLike[str]
 Client = TypeVar("Client")
 
 
-class Nightschool:
+class Nightschool(Parts):
     """Records what happens, learns from it, and gives the lessons back. Safe to share between threads."""
 
     def __init__(
@@ -96,27 +80,6 @@ class Nightschool:
         self._is_root = True
         self._point_at(space, None, None)
 
-    def _point_at(self, space: Workspace, scope: str | None, session: str | None) -> None:
-        self._space, self._scope, self._session = space, scope, session
-        self.record = Recorder(space, scope, session)
-        self.memories = Memories(space, scope)
-        self.commitments = Commitments(space, scope)
-        self.desk = Desk(space)
-        self.inbox = Inbox(space, scope)
-        self.onboarding = Onboarding(space, scope)
-        self.playbook = Playbook(space, scope)
-        self.voice = Voice(space, scope)
-        self.feedback = Feedback(space, scope)
-        self.jobs = jobs.Jobs(space, self._registry)
-        self.settings = SettingsView(space, scope, self._registry)
-        self.scopes = Scopes(space, self.settings)
-        self.skills = Skills(space, scope)
-        self.graph = Graph(space, scope, session)
-        self.goals = Goals(space, scope)
-        self.impact = Impact(space, scope)
-        self.tokens = Tokens(space, scope)
-        self.agents = Agents(space, scope, self.settings, self.context, session)
-
     def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
         handle = copy(self)
         handle._is_root = False
@@ -131,17 +94,24 @@ class Nightschool:
         """A cheap handle with these filled in."""
         return self._handle(self._space, self._scope if scope is None else check_scope(scope), session or self._session)
 
-    def task(self, request: str | None = None, **place: Unpack[Place]) -> Task:
+    def task(self, request: str | None = None, **place: Unpack[Place]) -> "Task":
         """Start a task, or reopen one by its `id`. As a `with` block it finishes itself."""
+        from nightschool.api.task import Task
+
         return Task(self.record.opening(request, place), self.record, self.context)
 
     def tools(self, agent: str | None = None, *, private: bool = True) -> list[Tool]:
         """Tools to give an agent. They act in this handle's workspace, scope and session, and in no other."""
+        from nightschool.api.tools import make_tools
+        from nightschool.review.agent import Caller
+
         caller = Caller(self._space, self._scope, self._session, None if agent is None else self.agents.get(agent))
         return make_tools(caller, self.agents, self.search, private)
 
     def reply(self, said: Event, *, agent: str | None = None) -> str | None:
         """The language model's answer to a recorded message, recorded too. None with no model, or if it is private."""
+        from nightschool.api import conversation
+
         handle = self.bind(said.scope, said.session)
         text = conversation.reply(self._space, handle.agents, agent, handle.tools(agent, private=False), said)
         return text and handle.record.message(text, role="assistant").text
@@ -160,6 +130,8 @@ class Nightschool:
         A language model starts with what was recorded in the last 24 hours. `since` has it reach further back,
         and `llm=False` leaves its part for later.
         """
+        from nightschool.api import jobs
+
         return jobs.learn(self._space, self._registry, progress, since, llm)
 
     def start(self) -> Self:
@@ -187,6 +159,8 @@ class Nightschool:
         key: str | None = None,
     ) -> Memory:
         """Keep this, under any policy. It replaces what it contradicts, and any memory with the same `key`."""
+        from nightschool.review import owner
+
         note = owner.Note(self._space, text, self._scope if scope is None else scope, at=at, key=key)
         return owner.remember(self._space, note, kind)
 
@@ -243,10 +217,14 @@ class Nightschool:
 
     def status(self) -> Overview:
         """Counts, the last run of each job, and why anything is stuck."""
+        from nightschool.api import jobs
+
         return jobs.overview(self._space, self._registry)
 
     def erase(self, *, scope: str | None = None, session: str | None = None, workspace: bool = False) -> Erased:
         """Remove a scope, a session or the whole workspace for good, with all that was learned only from it."""
+        from nightschool.review import erasing
+
         if workspace == (scope is not None or session is not None) or session == "":
             raise InvalidInput("name what to erase: a scope, a session, or the workspace")
         scope = EVERY_SCOPE if workspace else self._scope if scope is None else check_scope(scope)
@@ -269,6 +247,8 @@ class Nightschool:
 
     def doctor(self, *, rebuild: bool = False) -> Checkup:
         """Check the database, the models and this workspace's jobs. `rebuild` first makes the indexes again."""
+        from nightschool.api.doctor import examine
+
         return examine(self._space, self._registry, rebuild=rebuild)
 
     def import_(

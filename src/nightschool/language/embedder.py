@@ -173,10 +173,15 @@ def _folder(source: str) -> Path | None:
     """Where the model is on this machine. This never asks the network."""
     if _weights(folder := Path(source).expanduser()):
         return folder
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    tokenizer = try_to_load_from_cache(source, "tokenizer.json")
-    return Path(tokenizer).parent if isinstance(tokenizer, str) and _weights(Path(tokenizer).parent) else None
+    # The cache's documented layout. The library's own look-up would import its HTTP client at every start.
+    repository = Path(HF_HUB_CACHE, f"models--{source.replace('/', '--')}")
+    try:
+        folder = repository / "snapshots" / (repository / "refs" / "main").read_text()
+    except OSError:
+        return None
+    return folder if (folder / "tokenizer.json").is_file() and _weights(folder) else None
 
 
 def _download(name: str) -> Path:
