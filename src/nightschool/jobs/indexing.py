@@ -45,7 +45,7 @@ def _index_events(work: Work, last: int) -> bool:
     texts = [text for passages in pieces for text in passages]
     vectors = encoder.encode(texts) if texts else np.empty((0, 1), np.float32)
     entries = [
-        index.Indexed(event.seq, *describe(event), stop - start, pack_vectors(vectors[start:stop]))
+        index.Indexed(event.seq, *describe(event.content), stop - start, pack_vectors(vectors[start:stop]))
         for event, (start, stop) in zip(batch, pairwise(accumulate(map(len, pieces), initial=0)), strict=True)
     ]
 

@@ -215,7 +215,7 @@ def redact_value(value: Any, name: str = "") -> Any:
         return [redact_value(item, name) for item in value]
     if value in (None, "") or isinstance(value, bool):
         return value
-    kind = _kind_named(name.lower(), len(name))
+    kind = name and _kind_named(name.lower(), len(name))
     if kind and not _MARKER.fullmatch(str(value)) and (kind != "key" or _RANDOM.match(str(value)[:_HEAD])):
         return f"[redacted:{kind}]"
     return redact(value) if isinstance(value, str) else value

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 from zlib import crc32
 
 import Stemmer
@@ -20,7 +22,9 @@ STOP_WORDS = frozenset(
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not mark off the words that people search for.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(f"[{_UNSPACED}]+")
-_WORD = re.compile(r"[a-z](?:\+\+|#)|(?:[^\W_]+|[\u0900-\u0963\u0966-\u0eff])+")  # `\w` omits Indic vowel signs.
+_LANGUAGE = r"[a-z](?:\+\+|#)"  # C++ and C#.
+_WORD = re.compile(rf"{_LANGUAGE}|(?:[^\W_]+|[\u0900-\u0963\u0966-\u0eff])+")  # `\w` omits Indic vowel signs.
+_ASCII_WORD = re.compile(rf"{_LANGUAGE}|[a-z0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans("øłđı", "oldi")  # These have no decomposed form.
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -38,7 +42,7 @@ def words(text: str) -> list[str]:
     """Every word, folded. Text without spaces gives its characters and their pairs."""
     folded = fold(text)
     if folded.isascii():
-        return _WORD.findall(folded)
+        return _ASCII_WORD.findall(folded)
     runs = _RUN.findall(folded)
     grams = [run[at : at + size] for run in runs for size in (1, 2) for at in range(len(run) - size + 1)]
     return _WORD.findall(_RUN.sub(" ", folded)) + grams
@@ -60,7 +64,17 @@ def term_id(term: str) -> int:
 
 
 def term_ids(text: str) -> list[int]:
-    return list(map(term_id, terms(text)))
+    return word_ids(words(text))
+
+
+def word_ids(said: Iterable[str]) -> list[int]:
+    """The ids of these words' terms."""
+    return list(map(_word_id, filterfalse(STOP_WORDS.__contains__, said)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_id(word: str) -> int:
+    return term_id(stem(word))
 
 
 def wording(text: str) -> str:

@@ -1,10 +1,10 @@
 """The base of every record, and the field types that records share."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Any, Self, TypeVar
-from uuid import uuid4
 
 from pydantic import (
     AfterValidator,
@@ -107,4 +107,4 @@ def moment(value: datetime | str, zone: tzinfo, name: str) -> datetime:
 
 
 def new_id() -> str:
-    return uuid4().hex[-15:]  # The last 60 bits of a UUID are all random.
+    return os.urandom(8).hex()[1:]  # 60 bits.

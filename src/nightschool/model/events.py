@@ -55,9 +55,11 @@ class Event(Draft):
     @property
     def content(self) -> str:
         """All that a search can match: the text, with the title, error, reason or tool calls that came with it."""
-        if not self.data:
-            return self.text
-        return "\n".join(filter(None, (self.text, *strings(self.data))))
+        return content_of(self.text, self.data)
+
+
+def content_of(text: str, data: dict[str, Any]) -> str:
+    return "\n".join(filter(None, (text, *strings(data)))) if data else text
 
 
 _BOOKKEEPING = {"id", "call_id", "action_id", "kind", "source"}

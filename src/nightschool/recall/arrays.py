@@ -153,7 +153,7 @@ class Meanings:
 
     def nearest(self, query: Vectors, allowed: Mask, count: int) -> Rows:
         """About `count` of the allowed rows, the closest to the query, in no order."""
-        usable = allowed[self._owners.values]
+        usable = allowed.take(self._owners.values)
         shortlist = max(count * _RESCORED, _MIN_RESCORED)
         if np.count_nonzero(usable) > shortlist:
             agreement = np.zeros(len(usable), np.uint16)
@@ -183,7 +183,8 @@ class Meanings:
     def _cosines(self, places: Rows, query: Vectors) -> Scores:
         if not len(places):
             return np.empty(0, np.float32)
-        return np.asarray(self._vectors.values[places].astype(np.float32) @ query * self._scales.values[places])
+        vectors = self._vectors.values.take(places, axis=0)
+        return np.asarray(vectors.astype(np.float32) @ query * self._scales.values[places])
 
 
 def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:

@@ -4,7 +4,7 @@ import re
 from enum import IntFlag
 
 from nightschool.language.sentences import passages
-from nightschool.language.words import term_ids, words
+from nightschool.language.words import word_ids, words
 from nightschool.model.events import Event
 from nightschool.recall.arrays import pack_terms
 
@@ -38,13 +38,16 @@ _CUE_SHAPES = {
 }
 
 
-def describe(event: Event) -> tuple[int, bytes]:
-    """Its cues, as bits, and its terms."""
-    content = event.content
-    opening = content[:_PASSAGE_LENGTH]  # A long text has every cue somewhere.
-    cues = {_WORD_CUES[word] for word in _WORD_CUES.keys() & words(opening)}
-    cues.update(cue for cue, shape in _CUE_SHAPES.items() if shape.search(opening))
-    return sum(cues), pack_terms(term_ids(content))
+def describe(content: str) -> tuple[int, bytes]:
+    """The cues of an event's content, as bits, and its terms."""
+    said, opening = words(content), content[:_PASSAGE_LENGTH]  # A long text has every cue somewhere.
+    cues = 0
+    for word in _WORD_CUES.keys() & (said if opening == content else words(opening)):
+        cues |= _WORD_CUES[word]
+    for cue, shape in _CUE_SHAPES.items():
+        if shape.search(opening):
+            cues |= cue
+    return cues, pack_terms(word_ids(said))
 
 
 def embedded_passages(event: Event) -> list[str]:

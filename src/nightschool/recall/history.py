@@ -7,17 +7,17 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from nightschool.model.events import content_of
 from nightschool.recall.arrays import Column, Meanings, Words
 from nightschool.recall.entries import describe
 from nightschool.recall.intent import first_name
-from nightschool.store import events, index, progress
+from nightschool.store import index, progress
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 ROLES = {None: 0, "user": 1, "contact": 2, "assistant": 3, "system": 4, "tool": 5}
 NEVER = np.iinfo(np.int64).max
 TURNS = ("user", "contact", "assistant")  # The roles that take turns in a conversation.
-_NOT_HISTORY = ("note", "session_end", "item")
 
 
 class History:
@@ -57,7 +57,7 @@ class History:
         current = tx.counters.seq >= self._last_seq
         if tx.counters.seq > self._last_seq:
             for chunk in index.events_after(tx, scope, self._last_seq, model):
-                self._add_events(tx, [row for row in chunk if row.kind not in _NOT_HISTORY])
+                self._add_events(chunk)
             self._last_seq = tx.counters.seq
         if current and tx.counters.revision > self._revision:
             for chunk in index.vectors_after(tx, scope, self._embedded, model):
@@ -67,14 +67,13 @@ class History:
                 self.meanings.add(rows[new], np.array(counts)[new], [vectors[at] for at in new])
             self._revision, self._embedded = tx.counters.revision, progress.watermark(tx, index.INDEXER, model)
 
-    def _add_events(self, tx: Transaction, rows: index.Rows) -> None:
-        if not rows:
-            return
+    def _add_events(self, rows: index.Rows) -> None:
         first = len(self)
-        seqs, kinds, scopes, sessions, keys, roles, speakers, private, times, cues, terms = zip(*rows, strict=True)
-        unindexed = [seq for seq, stored in zip(seqs, terms, strict=True) if stored is None]
-        fresh = {event.seq: describe(event) for event in events.find(tx, seq=unindexed)}
-        described = [fresh.get(seq) or stored for seq, *stored in zip(seqs, cues, terms, strict=True)]
+        seqs, kinds, scopes, sessions, keys, roles, speakers, private, times, *entries = zip(*rows, strict=True)
+        described = [
+            describe(content_of(text, data)) if terms is None else (cues, terms)
+            for cues, terms, text, data in zip(*entries, strict=True)
+        ]
 
         self.words.add([terms for _, terms in described])
         self.meanings.grow(len(rows))

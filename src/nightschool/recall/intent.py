@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from nightschool.language.dates import mentions
@@ -54,6 +55,7 @@ def in_first_person(text: str, speakers: Container[str]) -> str:
     return _NAME.sub(lambda word: ("my" if word[2] else "I") if _is_speaker(word, speakers) else word[0], text)
 
 
+@lru_cache(maxsize=1024)
 def first_name(speaker: str) -> str:
     """What a query would call this speaker, or nothing if that is a word like "the"."""
     name = fold(word[1]) if (word := _NAME.search(speaker)) else ""

@@ -39,12 +39,12 @@ class Filter:
 
 
 def search(space: Workspace, tx: Transaction, query: Query, only: Filter, within: Within, limit: int) -> list[Hit]:
-    hits: list[Hit] = []
+    hits: list[dict[str, Any]] = []
     if within != "history":
         hits += map(_memory_hit, _find_memories(space, tx, query, only, limit))
     if within != "memories":
         hits += [_event_hit(event, ranked) for event, ranked in find_events(space, tx, query, only, limit)]
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    return [Hit.model_validate(hit, extra="ignore") for hit in sorted(hits, key=lambda hit: -hit["score"])[:limit]]
 
 
 def _find_memories(space: Workspace, tx: Transaction, query: Query, only: Filter, limit: int) -> list[Match]:
@@ -92,7 +92,7 @@ def _allowed(tx: Transaction, scope: str, history: History, only: Filter) -> Mas
     return allowed
 
 
-def _memory_hit(match: Match) -> Hit:
+def _memory_hit(match: Match) -> dict[str, Any]:
     signals = {
         "base": -_EVEN_ODDS * _SLOPE,
         "meaning": match.meaning * _SLOPE,
@@ -101,9 +101,9 @@ def _memory_hit(match: Match) -> Hit:
     return _hit(vars(match.memory) | {"type": "memory"}, signals)
 
 
-def _event_hit(event: Event, ranked: Ranked) -> Hit:
+def _event_hit(event: Event, ranked: Ranked) -> dict[str, Any]:
     return _hit(vars(event) | {"type": "event", "text": event.text or event.content}, ranked.signals)
 
 
-def _hit(fields: dict[str, Any], signals: dict[str, float]) -> Hit:
-    return Hit.model_validate(fields | {"score": sum(signals.values()), "signals": signals}, extra="ignore")
+def _hit(fields: dict[str, Any], signals: dict[str, float]) -> dict[str, Any]:
+    return fields | {"score": sum(signals.values()), "signals": signals}

@@ -62,7 +62,7 @@ class Shelf:
         vectors = {}
         for memory, vector in changed:
             row = self._rows[memory.id]
-            for label in _labels(self.memories[row]):
+            for label in () if self.memories[row] is memory else _labels(self.memories[row]):
                 self._labels[label].discard(row)
             for label in _labels(memory):
                 self._labels[label].add(row)

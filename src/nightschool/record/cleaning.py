@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -13,12 +14,13 @@ from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
 
 MAX_EVENT_LENGTH = 2_000_000  # Characters, in the text and again in the other fields: about a long novel.
+_NAMES = ("id", "session", "task", "key", "speaker")
 
 
 def clean(draft: Draft) -> Draft:
     if len(draft.text) > MAX_EVENT_LENGTH:
         raise InvalidInput(f"the text is longer than {MAX_EVENT_LENGTH:,} characters")
-    if draft.scope and clean_name(name := draft.scope.partition(":")[2]) != name:
+    if draft.scope and _clean_once(name := draft.scope.partition(":")[2]) != name:
         raise InvalidInput("the scope's name looks like a secret")
     given: dict[str, Any] = {
         "text": without_echo(draft.text),
@@ -26,7 +28,7 @@ def clean(draft: Draft) -> Draft:
         "metadata": _plain(draft.metadata),
     }
     safe = {name: redact_value(value) if value else value for name, value in given.items()}
-    names = {name: clean_name(getattr(draft, name)) for name in ("id", "session", "task", "key", "speaker")}
+    names = {name: _clean_once(value) for name in _NAMES if (value := getattr(draft, name))}
     return draft.but(**safe, **names, private=draft.private or safe != given)
 
 
@@ -35,6 +37,9 @@ def clean_name(name: str | None) -> str | None:
     if name is None or name.isdigit() or redact(name := storable(name)) == name:
         return name
     return f"hidden-{hashlib.sha256(name.encode()).hexdigest()[:24]}"
+
+
+_clean_once = lru_cache(maxsize=256)(clean_name)  # The messages of a batch share their scope, session and speakers.
 
 
 def _plain(fields: dict[str, Any]) -> dict[str, Any]:

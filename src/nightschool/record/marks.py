@@ -8,11 +8,13 @@ from nightschool.model.events import Draft
 
 BLANK = "[erased]"
 
+_to_json = json.JSONEncoder(sort_keys=True).encode
+
 
 def digest(event: Draft) -> int:
     """Of what was said, salted with where. Ids, times and metadata differ between copies of one history."""
     said = [event.scope, event.session, event.kind, event.role, event.key, event.text.strip(), event.data]
-    hashed = hashlib.blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=8)
+    hashed = hashlib.blake2b(_to_json(said).encode(), digest_size=8)
     return int.from_bytes(hashed.digest(), signed=True)
 
 

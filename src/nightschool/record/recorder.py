@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from operator import length_hint
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from nightschool.model.base import new_id
@@ -10,6 +11,7 @@ from nightschool.model.events import Draft, Event, Role
 from nightschool.model.feedback import read_verdict
 from nightschool.model.impact import WINDOW_DAYS, ActionDetails, OutcomeDetails
 from nightschool.model.listing import one_of
+from nightschool.record.bulk import uncollected
 from nightschool.record.cleaning import clean, clean_name
 from nightschool.record.log import record
 from nightschool.record.messages import read_message
@@ -46,9 +48,10 @@ class Recorder:
 
     def messages(self, messages: Iterable[Message], **place: Unpack[Place]) -> list[Event]:
         """A conversation in OpenAI's or Anthropic's shape. Give it again as it grows: only the new part is stored."""
-        drafts = self._conversation(messages, place)
-        with self._space.transaction(write=True) as tx:
-            return record(tx, drafts, history=True)[1]
+        with uncollected(length_hint(messages)):
+            drafts = self._conversation(messages, place)
+            with self._space.transaction(write=True) as tx:
+                return record(tx, drafts, history=True)[1]
 
     def task(
         self,

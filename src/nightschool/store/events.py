@@ -31,16 +31,16 @@ def append(tx: Transaction, entries: Sequence[Entry]) -> list[Event]:
     first = tx.advance("seq", len(entries)) - len(entries) + 1
     stored = [entry.event.but(seq=seq) for seq, entry in enumerate(entries, first)]
     rows = [
-        _columns(event) | entry._asdict() | {"recorded_at": tx.now}
-        for event, entry in zip(stored, entries, strict=True)
+        _columns(event, given_id=given_id, digest=digest, came_read=came_read, recorded_at=tx.now)
+        for event, (_, given_id, digest, came_read) in zip(stored, entries, strict=True)
     ]
     tx.insert(events, rows)
     return stored
 
 
-def _columns(event: Event) -> dict[str, Any]:
+def _columns(event: Event, **more: Any) -> dict[str, Any]:
     extra = json.dumps([event.data, event.metadata]) if event.data or event.metadata else ""
-    return {**vars(event), "stream": event.stream, "size": len(event.text.encode()) + len(extra)}
+    return {**vars(event), **more, "stream": event.stream, "size": len(event.text.encode()) + len(extra)}
 
 
 def rewrite(tx: Transaction, event: Event) -> None:
@@ -88,10 +88,11 @@ _TURNS = (
     .order_by(events.c.seq.desc())
     .limit(bindparam("limit"))
 )
+_NAMELESS_TURNS = _TURNS.where(events.c.given_id.is_(None))
 
 
 def last_turns(tx: Transaction, scope: str, session: str, limit: int, *, nameless: bool = False) -> list[Turn]:
-    statement = _TURNS.where(events.c.given_id.is_(None)) if nameless else _TURNS
+    statement = _NAMELESS_TURNS if nameless else _TURNS
     return [Turn(*row) for row in tx.run(statement, scope=scope, session=session, limit=limit)][::-1]
 
 

@@ -1,20 +1,21 @@
 """What search reads: the terms and vectors of events and memories. All of it can be made again from them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Row, Select, and_, bindparam, func, select, type_coerce
+from sqlalchemy import BigInteger, Row, Select, and_, bindparam, case, func, select, type_coerce
 
 from nightschool.model.events import Event
 from nightschool.model.memories import Memory
 from nightschool.model.scopes import EVERY_SCOPE
-from nightschool.store.events import in_scope
 from nightschool.store.postgres import Likely
 from nightschool.store.tables import event_index, events, learning_watermarks, memories, memory_vectors
 from nightschool.store.transaction import Transaction, load, own
 
 INDEXER = "index"  # Its name among the watermarks, where the source is the embedding model.
 _CHUNK = 4096
+_NOT_HISTORY = ("note", "session_end", "item")
 
 Rows = Sequence[Row[*tuple[Any, ...]]]
 
@@ -28,6 +29,7 @@ _vector = and_(
     memory_vectors.c.id == memories.c.id,
     Likely(memory_vectors.c.model == bindparam("model")),
 )
+_unindexed = and_(event_index.c.seq.is_(None), events.c.kind != "item")
 
 
 class Indexed(NamedTuple):
@@ -39,40 +41,47 @@ class Indexed(NamedTuple):
 
 
 def events_after(tx: Transaction, scope: str, seq: int, model: str) -> Iterator[Rows]:
-    """Chunks of events in order, without their text. `terms` is null for those that are not indexed yet."""
+    """Chunks of events in order. Each has its cues and terms, or if it is not indexed yet, its text and data."""
+    return _chunks(tx, _events_after(scope == EVERY_SCOPE), scope, seq, model)
+
+
+@cache  # Building a statement takes longer than running it, and these run in the first read after every write.
+def _events_after(everywhere: bool) -> Select[*tuple[Any, ...]]:
     columns = events.c["seq", "kind", "scope", "session", "key", "role", "speaker", "private"]
-    statement = (
-        select(*columns, type_coerce(events.c.at, BigInteger).label("at"), event_index.c.cues, event_index.c.terms)
-        .outerjoin(event_index, _entry)
-        .where(*in_scope(scope), events.c.seq > seq)
-        .order_by(events.c.seq)
-    )
-    return _chunks(tx, statement, seq, model)
+    unread = (case((event_index.c.seq.is_(None), column)) for column in events.c["text", "data"])
+    statement = select(*columns, type_coerce(events.c.at, BigInteger), *event_index.c["cues", "terms"], *unread)
+    history = (events.c.kind != kind for kind in _NOT_HISTORY)
+    return _after(statement.outerjoin(event_index, _entry).where(*history), everywhere)
 
 
 def vectors_after(tx: Transaction, scope: str, seq: int, model: str) -> Iterator[Rows]:
     """Chunks of (seq, passages, vectors), in order."""
-    statement = (
-        select(events.c.seq, event_index.c.passages, event_index.c.vectors)
-        .join(event_index, _entry)
-        .where(*in_scope(scope), events.c.seq > seq, event_index.c.passages > 0)
-        .order_by(events.c.seq)
-    )
-    return _chunks(tx, statement, seq, model)
+    return _chunks(tx, _vectors_after(scope == EVERY_SCOPE), scope, seq, model)
 
 
-def _chunks(tx: Transaction, statement: Select[*tuple[Any, ...]], seq: int, model: str) -> Iterator[Rows]:
+@cache
+def _vectors_after(everywhere: bool) -> Select[*tuple[Any, ...]]:
+    statement = select(events.c.seq, event_index.c.passages, event_index.c.vectors).join(event_index, _entry)
+    return _after(statement.where(event_index.c.passages > 0), everywhere)
+
+
+def _after(statement: Select[*tuple[Any, ...]], everywhere: bool) -> Select[*tuple[Any, ...]]:
+    statement = statement.where(own(events), events.c.seq > bindparam("after")).order_by(events.c.seq)
+    return statement if everywhere else statement.where(events.c.scope == bindparam("scope"))
+
+
+def _chunks(tx: Transaction, statement: Select[*tuple[Any, ...]], scope: str, seq: int, model: str) -> Iterator[Rows]:
     """A server sends a whole result at once unless asked to stream it, which costs round trips."""
     if tx.counters.seq - seq > _CHUNK:
         statement = statement.execution_options(yield_per=_CHUNK)
-    return tx.run(statement, model=model).partitions(_CHUNK)
+    return tx.run(statement, scope=scope, after=seq, model=model).partitions(_CHUNK)
 
 
 def unindexed_events(tx: Transaction, model: str, after: int, limit: int) -> list[Event]:
     statement = (
         events.select()
         .outerjoin(event_index, _entry)
-        .where(own(events), events.c.seq > after, event_index.c.seq.is_(None), events.c.kind != "item")
+        .where(own(events), events.c.seq > after, _unindexed)
         .order_by(events.c.seq)
     )
     return [load(Event, row) for row in tx.run(statement.limit(limit), model=model)]
@@ -84,13 +93,15 @@ def add_events(tx: Transaction, model: str, entries: Sequence[Indexed]) -> None:
 
 
 def memories_after(tx: Transaction, scope: str, revision: int, model: str) -> list[tuple[Memory, bytes | None]]:
-    statement = (
-        select(memories, memory_vectors.c.vector)
-        .outerjoin(memory_vectors, _vector)
-        .where(own(memories), memories.c.revision > revision)
-    )
-    statement = statement if scope == EVERY_SCOPE else statement.where(memories.c.scope == scope)
-    return [(load(Memory, row), row.vector) for row in tx.run(statement, model=model)]
+    rows = tx.run(_memories_after(scope == EVERY_SCOPE), scope=scope, after=revision, model=model)
+    return [(load(Memory, row), row.vector) for row in rows]
+
+
+@cache
+def _memories_after(everywhere: bool) -> Select[*tuple[Any, ...]]:
+    statement = select(memories, memory_vectors.c.vector).outerjoin(memory_vectors, _vector)
+    statement = statement.where(own(memories), memories.c.revision > bindparam("after"))
+    return statement if everywhere else statement.where(memories.c.scope == bindparam("scope"))
 
 
 def unindexed_memories(tx: Transaction, model: str, limit: int, *, private: bool) -> list[Memory]:
@@ -112,7 +123,7 @@ def drop_vectors(tx: Transaction, memory_id: str) -> None:
 def gaps(tx: Transaction, model: str, mark: int) -> int:
     """How many events up to the watermark have no entry. The job would never come back for them."""
     statement = select(func.count()).select_from(events.outerjoin(event_index, _entry))
-    missed = statement.where(own(events), events.c.seq <= mark, event_index.c.seq.is_(None))
+    missed = statement.where(own(events), events.c.seq <= mark, _unindexed)
     return int(tx.run(missed, model=model).scalar_one())
 
 

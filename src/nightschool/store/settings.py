@@ -12,7 +12,7 @@ from nightschool.store.transaction import Transaction, own
 
 
 def read(tx: Transaction, scope: str = GLOBAL) -> Settings:
-    rows = tx.rows(settings, scope=[GLOBAL, scope])
+    rows = tx.rows(settings, scope=list({GLOBAL, scope}))
     shared = {row.name: row.value for row in rows if row.name not in SCOPE_SETTINGS - INHERITED and row.scope == GLOBAL}
     return Settings.model_validate(shared | {row.name: row.value for row in rows if row.scope == scope})
 

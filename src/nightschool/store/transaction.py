@@ -105,11 +105,17 @@ _insert = lru_cache(maxsize=None)(Table.insert)
 
 
 def _parts(match: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A list of one becomes its value, since a statement with a list is compiled again at each run."""
+    match = {name: _lone(value) for name, value in match.items()}
     for name, value in match.items():
         if isinstance(value, list) and not 0 < len(value) <= _MAX_LIST:
             yield from (match | {name: value[at : at + _MAX_LIST]} for at in range(0, len(value), _MAX_LIST))
             return
     yield match
+
+
+def _lone(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 and value[0] is not None else value
 
 
 def load(record: type[R], row: Row[*tuple[Any, ...]], **values: Any) -> R:

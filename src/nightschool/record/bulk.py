@@ -1,0 +1,19 @@
+"""Keeps Python's garbage collector from walking a large batch again and again while it is being built."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_LARGE = 5000  # Messages. From here on, collections take a fifth of the time, and find nothing: records hold no cycle.
+
+
+@contextmanager
+def uncollected(size: int) -> Iterator[None]:
+    if size < _LARGE or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
