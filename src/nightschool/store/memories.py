@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, select
 
 from nightschool.model.errors import NotFound
 from nightschool.model.memories import LEARNED, Memory, Quote
@@ -76,8 +76,9 @@ def support_count(tx: Transaction, memory_id: str, **match: Any) -> int:
 
 def last_seq(tx: Transaction, memory_id: str) -> int:
     """The place of its latest evidence in the order of recording."""
-    statement = select(func.max(events.c.seq)).join(supports, _premise)
-    return tx.run(statement.where(own(supports), supports.c.conclusion == memory_id)).scalar() or 0
+    # Given a join and a `max`, SQLite walks back through all the workspace's events.
+    premises = [row.premise for row in tx.rows(supports, conclusion=memory_id)]
+    return max((row.seq for row in tx.rows(events, id=premises)), default=0)
 
 
 def ids_matching(tx: Transaction, where: Mapping[str, Any]) -> set[str]:
