@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -78,6 +79,7 @@ class Nightschool(Parts):
         self._registry = Registry()
         self._scheduler = Scheduler(space, self._registry)
         self._is_root = True
+        self._unfinished = ExitStack()  # What `close` waits for first.
         self._point_at(space, None, None)
 
     def _handle(self, space: Workspace, scope: str | None, session: str | None) -> Self:
@@ -268,6 +270,7 @@ class Nightschool(Parts):
     def close(self) -> None:
         """Stop the jobs and close the database. A handle from `workspace` or `bind` leaves that to its origin."""
         if self._is_root:
+            self._unfinished.close()
             self.stop()
             self._space.outbox.close()
             self._space.callbacks.close()

@@ -15,6 +15,7 @@ from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall import connections, goals, playbook, quoting
 from nightschool.recall.connections import Connection
 from nightschool.recall.page import Page, Skip
+from nightschool.recall.project import add_orientation
 from nightschool.recall.query import Query
 from nightschool.recall.search import Filter
 from nightschool.recall.shelf import Match, Shelf, is_standing, open_shelf
@@ -66,6 +67,8 @@ def build_context(
     page.add_memories(standing, rivals)
     page.add_advice(relevant)
     page.add_quotes(quoting.history(space, tx, query, only), "history")
+    if not query.text:
+        add_orientation(page, space, tx, only)
     return page.context()
 
 

@@ -64,9 +64,10 @@ def what_changed(failed: Call, between: Sequence[Call], worked: Call) -> str | N
     if worked.tool != failed.tool or worked.made.seq < failed.result.seq:  # Made side by side.
         return None
     if failed.command != worked.command:
-        before, after = set(failed.command.split()), set(worked.command.split())
-        alike = 2 * len(before & after) >= min(len(before), len(after)) and not worked.only_looks
-        return f"`{worked.command}` worked" if alike else None
+        before, after = failed.command.split(), worked.command.split()
+        alike = 2 * len({*before} & {*after}) >= min(len({*before}), len({*after}))
+        same_object = len(before) == len(after) > 2 and before[2:] == after[2:]  # `pip install x`, then `uv add x`.
+        return f"`{worked.command}` worked" if (alike or same_object) and not worked.only_looks else None
     names = [] if failed.command else sorted(failed.arguments.keys() | worked.arguments.keys())
     changes = [
         _change(name, failed, worked) for name in names if failed.arguments.get(name) != worked.arguments.get(name)
