@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from nightschool.model.errors import ModelUnavailable, StorageError
 from nightschool.model.results import Run
 from nightschool.store import progress
+from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 log = logging.getLogger("nightschool.jobs")
@@ -39,6 +41,9 @@ class Job:
     rests: bool = False  # Whether, after a run with nothing to do, it skips its turns until something changes.
     learns: bool = False  # Whether `learn()` runs it too, as it does every job that is `on_change`.
     says: str = ""  # How its counts read, such as "{triples} new triples".
+    reads: tuple[str, ...] = ()  # The sources of a learner, which has work only when one of them has new events.
+    # For a job that time drives: when it next has work, or None. It rests until then, or until something changes.
+    next_work: Callable[[Workspace, Transaction], datetime | None] | None = None
 
 
 def run_job(job: Job, work: Work) -> Run:
