@@ -9,7 +9,7 @@ from conftest import connect, sql, texts
 
 from nightschool import InvalidInput, Learner, Proposal
 from nightschool.store import briefings, postgres, sqlite
-from nightschool.store.tables import model_usage, readings, schema
+from nightschool.store.tables import agendas, model_usage, readings, schema
 
 BOAT = "My boat is named Quillfeather."
 CHAT = [
@@ -63,6 +63,7 @@ def fill_every_table(ns):
     with ns._space.transaction(write=True) as tx:  # What a language model's run leaves behind.
         tx.insert(readings, [{"seq": tx.counters.seq, "batch": tx.counters.seq, "done": True, "failures": 0}])
         briefings.write(tx, "s1", briefings.Briefing("user:ana"))
+        tx.insert(agendas, [{"crew": "quick", "seen": 0, "visited": 0, "timers": {}}])
         tx.insert(model_usage, [{"day": tx.now, "calls": 1, "tokens": 100}])
 
 

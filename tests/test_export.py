@@ -12,7 +12,7 @@ from nightschool import InvalidInput
 
 MADE_AGAIN = {"event_index", "memory_vectors", "learning_watermarks", "job_runs", "readings", "model_usage"}
 MADE_AGAIN |= {"triples", "triple_uses"}  # The derived ones. Those that are asserted come with their origins.
-MADE_AGAIN |= {"graph_schemas", "results", "outcomes", "votes"}
+MADE_AGAIN |= {"graph_schemas", "results", "outcomes", "votes", "agendas"}
 
 
 @pytest.fixture

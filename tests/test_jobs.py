@@ -93,6 +93,6 @@ def test_started_jobs_notice_a_changed_setting(db):
         ns.record.message("Hello", at="2020-01-01T00:00Z")
         ns.learn()
         ns.start()
-        assert eventually(lambda: ns.jobs.history("retention"))
+        assert eventually(lambda: ns.jobs.history("persist"))
         ns.settings.update(retention_days=1, intervals={"retention": 0.1})
         assert eventually(lambda: ns.status().events == 0)

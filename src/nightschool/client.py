@@ -21,7 +21,7 @@ from nightschool.language.embedder import DEFAULT_MODEL, Embedder, Encoder
 from nightschool.language.llm import LanguageModel
 from nightschool.model import scopes
 from nightschool.model.base import Clock, Progress, indexable, moment, storable
-from nightschool.model.daemon import DaemonConfig
+from nightschool.model.daemon import SLOW_THREADS, THREADS, DaemonConfig
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
 from nightschool.model.health import Checkup
@@ -147,6 +147,12 @@ class Nightschool(Parts):
         if config.fresh:
             self.goals.reset()
         run_daemon(self._space, self._registry, self._scheduler, config, sink)
+
+    def worker(self, *, threads: int = THREADS, slow_threads: int = SLOW_THREADS) -> None:
+        """Share every workspace's jobs with the other workers on PostgreSQL, until Ctrl+C, SIGTERM or `stop`."""
+        from nightschool.jobs.worker import run_worker
+
+        run_worker(self._space, self._registry, self._scheduler, threads, slow_threads)
 
     def stop(self) -> None:
         self._scheduler.stop()

@@ -29,12 +29,13 @@ def serve(
     rate: Annotated[int, typer.Option(min=1, help="The most requests a minute for one token.")] = RATE,
     max_body: Annotated[int, typer.Option(min=1, help="The most bytes in one request.")] = MAX_BODY,
     link: Annotated[bool, typer.Option(help="Print a sign-in link. Turn it off where output is logged.")] = True,
+    jobs: Annotated[bool, typer.Option(help="Run the background jobs. Turn it off where workers do.")] = True,
 ) -> None:
     """Serve the inbox, the HTTP API and MCP, and run the background jobs."""
     from nightschool.integrations.claude_code.handler import answering_hooks
     from nightschool.server.app import create_app, listen, make_server
 
-    server = make_server(create_app(ns, hosts=allow_host or (), rate=rate, max_body=max_body))
+    server = make_server(create_app(ns, hosts=allow_host or (), rate=rate, max_body=max_body, jobs=jobs))
     try:
         listener = listen(bind, port)
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 
 from nightschool.jobs import asking
@@ -16,13 +17,21 @@ from nightschool.model.errors import ModelUnavailable
 from nightschool.review import disputes, rewording
 from nightschool.review.ledger import Ledger
 from nightschool.store import backlog, progress
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
 
 _INTERVAL, _FIRST_AFTER = 2 * 3600, 5 * 60
 
 
 def background_job(readers: Sequence[tuple[str, str]]) -> Job:
     """It reads an event only after these learners have, so that it can leave alone what they took."""
-    return Job(backlog.BACKGROUND, _INTERVAL, partial(_run, readers), first_after=_FIRST_AFTER, slow=True)
+    run = partial(_run, readers)
+    return Job(backlog.BACKGROUND, _INTERVAL, run, first_after=_FIRST_AFTER, slow=True, next_work=_next_work)
+
+
+def _next_work(space: Workspace, tx: Transaction) -> datetime | None:
+    unread = (backlog.unread(tx, source, 1, last=tx.counters.seq) for source in backlog.SOURCES)
+    return tx.now if space.language_model(tx) and any(unread) else None
 
 
 def _run(readers: Sequence[tuple[str, str]], work: Work) -> None:

@@ -11,7 +11,7 @@ from nightschool.model.memories import Change, Proposal
 from nightschool.record.log import record
 from nightschool.review import gate
 from nightschool.review.ledger import embed, open_ledger
-from nightschool.store import pool, progress, results, settings, trials
+from nightschool.store import deadlines, pool, progress, results, settings, trials
 from nightschool.store.transaction import Transaction
 
 _NAME = "impact"
@@ -114,6 +114,7 @@ def _commit(
 
 JOBS = (
     Job(_NAME, 10, measure, on_change=True),
-    Job("impact_hourly", _HOUR, measure),  # Windows close when nothing is recorded, too.
+    # Windows close when nothing is recorded, too.
+    Job("impact_hourly", _HOUR, measure, next_work=lambda _, tx: deadlines.next_window(tx)),
     Job("pooling", _HOUR, share, rests=True, learns=True),
 )

@@ -15,7 +15,7 @@ from nightschool.workspace import Workspace
 
 
 def learning_job(learner: Learner) -> Job:
-    return Job(learner.name, 1, partial(run_learner, learner), on_change=True)
+    return Job(learner.name, 1, partial(run_learner, learner), on_change=True, reads=learner.sources)
 
 
 def run_learner(learner: Learner, work: Work) -> None:

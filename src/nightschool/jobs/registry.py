@@ -49,9 +49,9 @@ class Registry:
             *(job for module in (connecting, equivalence, inference, agent, impact) for job in module.JOBS),
             approvals.JOB,
             Job("files", 1, upkeep.write_files, on_change=True),
-            Job("files_daily", _DAY, upkeep.write_files),  # Old mistakes drop out when nothing is recorded, too.
-            Job("retention", _HOUR, partial(upkeep.retain, self.readers)),
-            Job("staleness", _DAY, upkeep.ask_about_stale),
+            Job("files_daily", _DAY, upkeep.write_files, next_work=upkeep.next_files),
+            Job("retention", _HOUR, partial(upkeep.retain, self.readers), next_work=upkeep.next_expiry),
+            Job("staleness", _DAY, upkeep.ask_about_stale, next_work=upkeep.next_stale),
         ]
 
     @cached_property

@@ -1,14 +1,16 @@
 """Small jobs that keep a workspace in order: retention, second looks at old memories, and the readable files."""
 
 from collections.abc import Callable, Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from nightschool.jobs.job import Work
-from nightschool.model.memories import STATED
+from nightschool.model.memories import STATED, Memory
 from nightschool.model.suggestions import STILL_TRUE
 from nightschool.recall.markdown import write_views
 from nightschool.review.ledger import open_ledger
-from nightschool.store import backlog, index, memories, progress, removal, settings, suggestions, supplies
+from nightschool.store import backlog, deadlines, index, memories, progress, removal, settings, suggestions, supplies
+from nightschool.store.transaction import Transaction
+from nightschool.workspace import Workspace
 
 _OPEN_QUESTIONS = 3  # "Still accurate?" cards in the inbox at one time.
 
@@ -37,19 +39,39 @@ def retain(readers: Callable[[], Iterable[tuple[str, str]]], work: Work) -> None
         work.counts["removed"] += len(expired)
 
 
+def next_expiry(_: Workspace, tx: Transaction) -> datetime | None:
+    chosen = settings.read(tx)
+    if chosen.storage_cap_mb and removal.stored_bytes(tx) > chosen.storage_cap_mb * 1e6:
+        return tx.now
+    return deadlines.oldest_history(tx) + timedelta(days=chosen.retention_days) if chosen.retention_days else None
+
+
 def ask_about_stale(work: Work) -> None:
     with open_ledger(work.space) as ledger:
-        if ledger.policy == "auto":
-            return
-        waiting = suggestions.find(ledger.tx, status="waiting")
-        room = _OPEN_QUESTIONS - sum(card.options == STILL_TRUE for card in waiting)
-        asked = {card.memory_id for card in waiting}
-        stale = memories.stale(ledger.tx, sources=(*STATED, "import"), limit=len(asked) + _OPEN_QUESTIONS)
-        for memory in [memory for memory in stale if memory.id not in asked][: max(room, 0)]:
+        for memory in _to_ask_about(ledger.tx):
             ledger.post(
                 memory, type="question", reason="This was said a while ago. Is it still accurate?", options=STILL_TRUE
             )
     work.counts["asked"] += len(ledger.posted)
+
+
+def next_stale(_: Workspace, tx: Transaction) -> datetime | None:
+    return tx.now if _to_ask_about(tx) else deadlines.next_review(tx)
+
+
+def _to_ask_about(tx: Transaction) -> list[Memory]:
+    if settings.read(tx).policy == "auto":
+        return []
+    waiting = suggestions.find(tx, status="waiting")
+    room = _OPEN_QUESTIONS - sum(card.options == STILL_TRUE for card in waiting)
+    asked = {card.memory_id for card in waiting}
+    stale = memories.stale(tx, sources=(*STATED, "import"), limit=len(asked) + _OPEN_QUESTIONS)
+    return [memory for memory in stale if memory.id not in asked][: max(room, 0)]
+
+
+def next_files(_: Workspace, tx: Transaction) -> datetime | None:
+    """Old mistakes drop out when nothing is recorded, too."""
+    return tx.now if settings.stored(tx, name="folder") else None
 
 
 def write_files(work: Work) -> None:

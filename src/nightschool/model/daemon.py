@@ -8,6 +8,8 @@ from nightschool.model.base import Record
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
+THREADS, SLOW_THREADS = 2, 4  # Workspaces that a worker visits at once: to learn, and to wait for a model or a tool.
+
 # In chat these run less often, since they share the machine with somebody who is typing.
 IDLE_INTERVALS = {"consolidation": 120.0, "reflection": 300.0, "equivalence": 600.0, "rules": 900.0}
 

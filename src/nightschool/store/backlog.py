@@ -90,6 +90,7 @@ def reach_back(tx: Transaction, since: datetime) -> None:
     """What was read already has its row, and is not read again."""
     move_watermarks(tx)
     progress.rewind(tx, BACKGROUND, _last_before(tx, since))
+    tx.advance("revision")  # So that running jobs notice.
 
 
 def set_aside(tx: Transaction) -> list[SetAside]:
@@ -106,3 +107,4 @@ def take_back(tx: Transaction) -> None:
     if seqs:
         tx.delete(readings, seq=seqs)
         progress.rewind(tx, BACKGROUND, min(seqs) - 1)
+        tx.advance("revision")

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Engine, column, inspect, select, table
 from sqlalchemy.exc import DBAPIError
 
 from nightschool.model.errors import InvalidInput, NightschoolError, StorageError
-from nightschool.store.engine import CONNECTIONS
+from nightschool.store.engine import CONNECTIONS, Horizon
 from nightschool.store.files import replacing
 from nightschool.store.postgres import Postgres
 from nightschool.store.sqlite import SQLite
@@ -39,6 +39,11 @@ class Backend(Protocol):
 
     def begin(self, connection: Connection, writing: str | None) -> None:
         """A reader gets a snapshot. A writer waits for the workspace's lock, and holds it to the end."""
+
+    def clock(self, connection: Connection) -> float:
+        """Seconds since 1970, alike for every machine."""
+
+    def horizon(self, connection: Connection) -> Horizon: ...
 
     def migrating(self, connection: Connection) -> AbstractContextManager[None]:
         """Surrounds the migrations, inside their transaction."""

@@ -2,14 +2,29 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, QueuePool, create_engine
+from sqlalchemy import BigInteger, Engine, QueuePool, create_engine
+from sqlalchemy.sql.functions import FunctionElement
 
 from nightschool.model.base import map_strings, storable
 
 WAIT_SECONDS = 120  # How long a writer waits for another process. Scrubbing a large file is the longest wait.
 CONNECTIONS = 10  # In use at once in a process, not counting nested ones. PostgreSQL allows 100 in all by default.
+
+
+class Stamp(FunctionElement[int]):
+    """Marks a write, so that a reader can ask for all that it has not seen. Each database has its own way."""
+
+    type = BigInteger()
+    inherit_cache = True
+
+
+class Horizon(NamedTuple):
+    """Where a reader's snapshot ends. Between the two stamps are writes that it may or may not see."""
+
+    settled: int  # No later commit has a lower stamp.
+    unborn: int  # No commit that it sees has this one, or a higher.
 
 
 def open_engine(dialect: str, connect: Callable[[], Any]) -> Engine:

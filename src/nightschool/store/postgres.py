@@ -19,7 +19,7 @@ from sqlalchemy.types import UserDefinedType
 
 from nightschool.model.base import storable
 from nightschool.model.errors import InvalidInput, NightschoolError, StorageError
-from nightschool.store.engine import WAIT_SECONDS, open_engine, to_json
+from nightschool.store.engine import WAIT_SECONDS, Horizon, Stamp, open_engine, to_json
 
 SCHEMA = "nightschool"  # Other applications have tables named `events` and `alembic_version` too.
 
@@ -58,6 +58,12 @@ _UNSAMPLED = text(f"""
     SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name) FROM information_schema.columns
     WHERE table_schema = '{SCHEMA}' AND column_name IN ('workspace', 'text')
 """)
+# What has changed is looked up by index, even while the statistics still say that everything has.
+_HORIZON = text("""
+    SELECT pg_snapshot_xmin(seen)::text::bigint, pg_snapshot_xmax(seen)::text::bigint,
+        set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)
+    FROM pg_current_snapshot() AS seen
+""")
 _PGVECTOR_SCHEMA = text("SELECT typnamespace::regnamespace::text FROM pg_type WHERE typname = 'halfvec'")
 
 
@@ -87,6 +93,11 @@ def _hide_from_statistics(likely: Likely, compiler: SQLCompiler, **options: Any)
     return f"coalesce({compiler.process(likely.element, **options)}, false)"
 
 
+@compiles(Stamp, "postgresql")
+def _stamp(*_: object, **__: object) -> str:
+    return "pg_current_xact_id()::text::bigint"
+
+
 class Postgres:
     schema: str | None = SCHEMA
     files: tuple[str, ...] = ()
@@ -94,8 +105,8 @@ class Postgres:
     keeps_traces = True  # In the server's WAL and in the free space of its pages, which no client can overwrite.
 
     def __init__(self, url: str) -> None:
-        self._options: dict[str, Any] = _DEFAULTS | _read_url(url) | {"client_encoding": "utf8"}
-        self.name = _name(self._options)
+        self.options: dict[str, Any] = _DEFAULTS | _read_url(url) | {"client_encoding": "utf8"}
+        self.name = _name(self.options)
         self.engine = open_engine("postgresql+psycopg", self._connect)
         _sort_text_by_bytes(self.engine.dialect)
 
@@ -110,7 +121,7 @@ class Postgres:
             def dump(self, obj: str) -> Any:
                 return super().dump(storable(obj))
 
-        connection = psycopg.connect(autocommit=True, **self._options)
+        connection = psycopg.connect(autocommit=True, **self.options)
         connection.adapters.register_dumper(str, Storable)
         set_json_dumps(to_json, connection)
         if connection.info.parameter_status("server_encoding") != "UTF8":
@@ -127,6 +138,12 @@ class Postgres:
                 raise
             connection.rollback()  # The server has restarted since the connection's last use. This takes a new one.
             connection.exec_driver_sql(statement)
+
+    def clock(self, connection: Connection) -> float:
+        return float(connection.exec_driver_sql("SELECT date_part('epoch', clock_timestamp())").scalar_one())
+
+    def horizon(self, connection: Connection) -> Horizon:
+        return Horizon(*connection.execute(_HORIZON).one()[:2])
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:
@@ -169,7 +186,7 @@ class Postgres:
     def backup(self, connection: Connection, path: Path) -> None:
         from psycopg.conninfo import make_conninfo
 
-        options = dict(self._options)
+        options = dict(self.options)
         password = {"PGPASSWORD": options.pop("password")} if "password" in options else {}  # Arguments are public.
         what = [f"--schema={SCHEMA}", "--extension=vector", "--no-comments", "--format=custom", "--no-password"]
         command = ["pg_dump", *what, f"--file={path}", f"--dbname={make_conninfo(**options)}"]

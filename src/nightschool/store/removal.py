@@ -7,7 +7,16 @@ from typing import Any
 from sqlalchemy import and_, case, func, select
 
 from nightschool.store.graph_tables import graph_revisions
-from nightschool.store.tables import events, job_runs, learning_watermarks, memories, settings, supports, tokens
+from nightschool.store.tables import (
+    agendas,
+    events,
+    job_runs,
+    learning_watermarks,
+    memories,
+    settings,
+    supports,
+    tokens,
+)
 from nightschool.store.transaction import Transaction, own
 
 _HISTORY = events.c.kind != "item"  # An item in a store stays until it is deleted or its own time is up.
@@ -43,7 +52,7 @@ def remove_graph_revisions(tx: Transaction, **match: Any) -> None:
 
 def remove_workspace_state(tx: Transaction) -> None:
     """What goes only with a whole workspace. Its tokens do, so that none opens it if the name is used again."""
-    for table in (learning_watermarks, job_runs, tokens):
+    for table in (agendas, learning_watermarks, job_runs, tokens):
         tx.delete(table)
 
 

@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import cast
 
 from sqlalchemy import Connection
+from sqlalchemy.ext.compiler import compiles
 
 from nightschool.model.errors import NightschoolError, StorageError
-from nightschool.store.engine import WAIT_SECONDS, open_engine
+from nightschool.store.engine import WAIT_SECONDS, Horizon, Stamp, open_engine
 
 _SCRUB_WAIT_MS = 5000
+_NEXT_STAMP = "SELECT coalesce(max(stamp), 0) + 1 FROM workspaces"  # Writers take turns, so these commit in order.
+
+
+@compiles(Stamp, "sqlite")
+def _stamp(*_: object, **__: object) -> str:
+    return f"({_NEXT_STAMP})"
 
 
 class SQLite:
@@ -34,6 +41,13 @@ class SQLite:
     def begin(self, connection: Connection, writing: str | None) -> None:
         """A writer takes the lock first: a read transaction that later wants it fails without waiting."""
         connection.exec_driver_sql("BEGIN" if writing is None else "BEGIN IMMEDIATE")
+
+    def clock(self, connection: Connection) -> float:
+        return time.time()
+
+    def horizon(self, connection: Connection) -> Horizon:
+        stamp = connection.exec_driver_sql(_NEXT_STAMP).scalar_one()
+        return Horizon(stamp, stamp)
 
     def migrating(self, connection: Connection) -> AbstractContextManager[None]:
         return nullcontext()

@@ -68,6 +68,8 @@ workspaces = _table(
     _required("revision", BigInteger),  # Raised when memories or vectors change: caches catch up.
     _required("epoch", BigInteger),  # Raised when anything is removed or rewritten: caches start again.
     _required("salts", JSON),  # Of the tombstones. An import brings its own.
+    Column("stamp", BigInteger, nullable=False, server_default="0"),  # Of the last write that raised a counter.
+    Index("workspaces_by_stamp", "stamp"),
 )
 
 settings = _table("settings", _key("scope", Text), _key("name", Text), _required("value", JSON))
@@ -193,6 +195,20 @@ suggestions = _table(
 
 learning_watermarks = _table(
     "learning_watermarks", _key("learner", Text), _key("source", Text), _required("seq", BigInteger)
+)
+
+# When a workspace next needs a visit from the processes that run one list of jobs. Seconds are the database's.
+agendas = _table(
+    "agendas",
+    _key("crew", Text),
+    _required("seen", BigInteger),  # The sum of the workspace's counters, at the last visit.
+    _required("visited", Double),
+    Column("due", Double),
+    Column("wakes", Time),  # By the application's clock, which deadlines follow.
+    _required("timers", JSON),
+    Index("agendas_by_visited", "crew", "visited"),
+    Index("agendas_by_due", "crew", "due"),
+    Index("agendas_by_wakes", "crew", "wakes"),
 )
 
 # The events that the language model has read, or has failed on.

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 from sqlalchemy import ColumnElement, Connection, Executable, Result, Row, Select, Table, bindparam, func, select
 
 from nightschool.model.base import Record, storable
+from nightschool.store.engine import Stamp
 from nightschool.store.tables import workspaces
 
 R = TypeVar("R", bound=Record)
@@ -30,6 +31,9 @@ def own(table: Table) -> Condition:
     return table.c.workspace == bindparam("own")
 
 
+_ADVANCE = workspaces.update().where(own(workspaces)).values(stamp=Stamp())
+
+
 class Transaction:
     """In `match`, a list means any of its values, and `None` means null."""
 
@@ -45,7 +49,7 @@ class Transaction:
     def advance(self, counter: Literal["seq", "revision", "epoch"], by: int = 1) -> int:
         value: int = getattr(self.counters, counter) + by
         setattr(self.counters, counter, value)
-        self.update(workspaces, {counter: value})
+        self.run(_ADVANCE, **{counter: value})
         return value
 
     @cached_property
