@@ -48,6 +48,11 @@ def test_only_people_assert(ns, say, role):
     assert graph(ns) == set()
 
 
+def test_what_is_only_imagined_asserts_nothing(ns, say):
+    say("Imagine this. Voldemort owns the ledger.")
+    assert graph(ns) == set()
+
+
 def test_a_contact_asserts_only_what_is_about_themselves(ns, say):
     say("I work at Acme.", "Priya owns billing.", "My manager is Gwen.", role="contact", scope="member:7")
     assert graph(ns, scope="member:7") == {"member:7 works-at Acme", "member:7 reports-to Gwen"}
@@ -173,3 +178,43 @@ def test_either_name_finds_what_was_said_under_the_other_while_they_are_equivale
     assert not found(scope="project:blog")
     ns.graph.remove(same, scope="project:shop")
     assert not found(scope="project:shop")
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+@pytest.mark.parametrize(
+    "change", ["Postgres runs on db2 now.", "We moved Postgres to db2.", "We migrated Postgres from db1 to db2."]
+)
+def test_a_change_replaces_the_triple_until_it_is_undone(ns, say, by_hand, change):
+    ns.graph.add([("Postgres", "runs-on", "db1")]) if by_hand else say(TOLD[1])
+    assert say(change).waiting == []
+    assert graph(ns) == {"Postgres runs-on db2"}
+    say("We moved Postgres to db3.")
+    assert graph(ns) == {"Postgres runs-on db3"}
+    for host, before in (("db3", "db2"), ("db2", "db1")):
+        ns.inbox.undo(next(memory.id for memory in ns.memories.list() if host in memory.text))
+        assert graph(ns) == {f"Postgres runs-on {before}"}
+
+
+@pytest.mark.parametrize(
+    ("said", "how"),
+    [
+        ("We moved Postgres to Priya.", {}),
+        ("We migrated Postgres to v16.", {}),
+        ("We moved Postgres from db7 to db2.", {}),
+        ("We might move Postgres to db2.", {}),
+        ("Postgres runs on db2 now.", {"role": "contact"}),
+        ("Postgres runs on db2 now.", {"scope": "project:shop"}),
+    ],
+)
+def test_other_words_leave_a_triple_alone(ns, say, said, how):
+    ns.graph.add([("Postgres", "runs-on", "db1")])
+    say(said, **how)
+    assert graph(ns) == {"Postgres runs-on db1"}
+
+
+def test_a_displaced_triple_is_erased_with_its_session(ns, say, on_disk):
+    ns.bind(session="setup").graph.add([("Search", "depends-on", "Redis"), ("Redis", "runs-on", "quillfeather1")])
+    assert say("Redis runs on cache2 now.", "Search no longer depends on Redis.").waiting == []
+    assert graph(ns) == {"Redis runs-on cache2"}
+    ns.erase(session="setup")
+    assert b"quillfeather" not in on_disk()

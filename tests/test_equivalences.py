@@ -79,6 +79,7 @@ def test_many_pairs_are_one_memory_and_one_of_them_can_be_reversed_for_good(ns):
     first, *rest = ns.graph.learn_equivalences()
     (memory,), (card,) = ns.memories.list(), ns.inbox.list(status="applied")
     assert (first.memory, card.type) == (memory.id, "equivalence")
+    assert (len(memory.details["equivalent"]), memory.details["pairs"]) == (5, len(rest) + 1)
     assert set(first.signals) == {"neighbourhood", "hypervectors"}
     assert ns.graph.aliases(first.a) == [first.b]
 
@@ -127,6 +128,28 @@ def test_numbered_things_in_two_namespaces_are_not_equivalent(ns):
 def test_a_test_system_is_not_taken_for_the_live_one(ns):
     ns.graph.add([(f"{at}:billing", "uses", f"{at}:{part}") for at in ("live", "test") for part in ("queue", "cache")])
     assert ns.graph.learn_equivalences() == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "cards"),
+    [("test:", "live:", 0), ("https://staging.acme.io/", "https://acme.io/", 0), ("eu:", "us:", 3)],
+)
+def test_two_copies_of_a_large_system_are_not_merged(ns, one, other, cards):
+    system = [triple for triple in two_graphs()[0] if triple[1][0] == "p"]
+    ns.graph.add([[name.replace("http://one.example/", at) for name in t] for at in (one, other) for t in system])
+    assert ns.graph.learn_equivalences() == []
+    assert len(ns.inbox.list()) == cards
+
+
+def test_look_alikes_are_not_merged_where_most_things_have_no_counterpart(ns):
+    draw = random.Random(3)
+    shared, makers, ours, theirs = invented(draw, 80), invented(draw, 20), invented(draw, 200), invented(draw, 200)
+    for at, own, sequel in (("a", ours, "Live"), ("b", theirs, "Dead")):
+        names = [*shared, *own, *(f"{maker}_{sequel}" for maker in makers)]
+        ends = [(name, shared[n * step % 79]) for n, name in enumerate(names) for step in (3, 7)]
+        ends = [(s, draw.choice(own) if s in own else o) for s, o in ends]
+        ns.graph.add([(f"{at}:{s}", f"{at}-near", f"{at}:{o}") for s, o in ends])
+    assert pairs(ns.graph.learn_equivalences()) == {both(f"a:{name}", f"b:{name}") for name in shared}
 
 
 def test_entities_that_are_linked_to_each_other_are_two_things(ns):

@@ -410,7 +410,7 @@ def test_the_command_line_sets_works_on_and_lists_a_goal():
     assert "--criterion" in cli("goals", "add", "make us rich")
     id = json.loads(cli("goals", "add", "who owns billing?", "--json"))["id"]
     question = cli("goals", "work", id).split("inbox answer ")[1].split()[0]
-    assert "Nothing is known of billing" in cli("graph", "gaps")
+    assert "Nothing is known about billing" in cli("graph", "gaps")
     cli("inbox", "answer", question, "Priya")
     assert "Priya owns billing." in cli("goals")
     assert "Answer: Priya owns billing." in cli("goals", "show", id)

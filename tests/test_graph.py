@@ -236,3 +236,14 @@ def test_the_commands_add_infer_prove_and_remove(tmp_path):
     run("remove", "billing", "depends on", "db1", status=1)
     run("rules", "remove", "hosting")
     assert "db1" not in run("query", "billing")
+
+
+@pytest.mark.parametrize("names", [(), (None, "needs"), (None, "is-a"), ("a1",), (None, "same-as")])
+def test_a_limit_gives_the_start_of_the_whole_list(ns, names):
+    ns.graph.add([(f"a{n}", "same-as", f"a{n + 1}") for n in range(30)] + [("needs", "same-as", "wants")])
+    ns.graph.add([(f"a{n}", "needs", "b") for n in range(30)] + [("é", "wants", "b"), ("Z", "needs", "b", 0.5)])
+    ns.graph.add([(f"k{n}", "is-a", f"k{n + 1}") for n in range(5)], scope="user:ana")
+    ns.graph.infer()
+    for scope in (None, "user:ana", "*"):
+        whole = ns.graph.query(*names, scope=scope)
+        assert all(ns.graph.query(*names, scope=scope, limit=limit) == whole[:limit] for limit in (0, 1, 3, 8, 99))

@@ -174,3 +174,30 @@ def test_a_corrected_answer_is_the_goal_s_answer(ns, say, question, how):
     id = ns.inbox.answer(question.id, "Priya").details["answer"]
     say("Sam owns billing now.") if how == "said" else ns.memories.update(id, "Sam owns billing.")
     assert ns.goals.list()[0].answers == [{"who": "Sam"}]
+
+
+def test_a_gap_is_plainly_worded_and_a_thing_of_no_type_is_compared_with_none(ns, services):
+    ns.graph.add([("Reporting", "runs-on", "host9")])
+    assert {gap.kind for gap in ns.graph.gaps("Reporting")} == {"poorly_connected"}
+    assert {gap.reason for gap in ns.graph.gaps("billing")} >= {
+        "Who or what owns billing? That is known for most other things of the same kind.",
+        "billing bills through Stripe. Nothing else is connected in this way, so others may be missing.",
+    }
+
+
+@pytest.mark.parametrize("consolidated", [False, True])
+@pytest.mark.parametrize("word", ["Zorblat", "Quillfeather"])
+def test_erasing_a_memory_leaves_nothing_of_it_in_the_agent_s_state(ns, say, services, on_disk, word, consolidated):
+    ns.graph.add_rule("?x depends-on ?y => ?y serves ?x")
+    say("Billing depends on Zorblat.")
+    goal = ns.goals.add("Where does what billing needs run?", "billing depends-on ?d, ?d runs-on ?host")
+    (card,) = [card for card in map(ns.inbox.get, ns.goals.work(goal.id).questions) if "Zorblat" in card.text]
+    if word == "Quillfeather":
+        ns.inbox.answer(card.id, word)
+    ns.settings.update(memory_pressure=0.01)
+    for job in ("rules", "cycle", "schema", "gaps", "reflection", "consolidation" if consolidated else "persist"):
+        run(ns, job)
+    assert word.lower().encode() in on_disk()
+    ns.memories.erase(next(m.id for m in ns.memories.list() if word in m.text and m.source == "stated"))
+    assert word.lower().encode() not in on_disk()
+    assert ns.goals.get(goal.id).status == "active"

@@ -36,7 +36,7 @@ def test_a_type_is_declared_or_found_and_says_what_its_entities_usually_have(ns,
     assert list(map(str, services.typical)) == ["it runs-on ?", "? owns it"]
     assert found.clusters == [["owns", "runs-on"]]
     with ns._space.transaction() as tx:
-        assert schema.typical(tx, None, "SVC0") == services.typical
+        assert schema.typical(tx, None, "SVC1") == services.typical
 
 
 def test_the_hierarchy_holds_what_is_declared_and_what_is_seen(ns):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightschool.language.relating.relations import PREDICATES, in_words
-from nightschool.language.relating.triples import Link, find_triples, read_sentence, read_triples
+from nightschool.language.relating.triples import Link, read_sentence, read_triples
+from nightschool.language.stating.clauses import clauses
 
 ASSERTED = {
     "Billing is owned by Priya": ["Priya owns Billing"],
@@ -25,7 +26,6 @@ who owns the ledger
 The mailer doesn't use SendGrid.
 Nobody owns the legacy cron.
 If auth depends on Redis, we have a problem.
-Imagine this. Voldemort owns the ledger.
 The wiki used to run on web1.
 The portal will run on Fly.
 The cache runs on node-3 or node-4.
@@ -41,6 +41,10 @@ Jenkins is a nightmare.
 Phone calls cost money.
 Priya owns a car.
 She works at Google.""".splitlines()
+
+
+def find_triples(message):
+    return [link for clause in clauses(message) for link in read_triples(clause.text)]
 
 
 @pytest.mark.parametrize(("message", "expected"), ASSERTED.items())

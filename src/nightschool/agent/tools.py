@@ -79,17 +79,16 @@ def infer(errand: Errand) -> list[Finding]:
 
 def find_similar(errand: Errand) -> list[Finding]:
     """What holds of a similar entity is a hint for whoever reads the episode, and no evidence."""
+    findings = []
     with errand.space.transaction() as tx:
-        return [
-            about(tx, " ".join([f"{other} is like {entity}.", *(sentence_for(e[:3]) for e in hints)]), BEARS_ON, edges)
-            for s, predicate, o in errand.standing.missing
-            for entity in criteria.entities([(s, predicate, o)])
-            for other in _alike(tx, errand.scopes, entity)
-            for hints in [
-                reading.find(tx, errand.scopes, *(other if t == entity else t for t in (s, predicate, o)))[:1]
-            ]
-            for edges in [hints + reading.around(tx, errand.scopes, [other], limit=NOTES)]
-        ]
+        for pattern in errand.standing.missing:
+            for entity in criteria.entities([pattern]):
+                for other in _alike(tx, errand.scopes, entity):
+                    hints = reading.find(tx, errand.scopes, *(other if t == entity else t for t in pattern), limit=1)
+                    text = " ".join([f"{other} is like {entity}.", *(sentence_for(edge[:3]) for edge in hints)])
+                    edges = hints + reading.around(tx, errand.scopes, [other], limit=NOTES)
+                    findings.append(about(tx, text, BEARS_ON, edges))
+    return findings
 
 
 def _alike(tx: Transaction, scopes: Sequence[str], entity: str) -> Iterator[str]:

@@ -60,8 +60,8 @@ class Graph:
         """The triples with these names, the surest first. `None` or a `?variable` stands for any name."""
         names = [None if name is None else _name(name) for name in (subject, predicate, object)]
         with self._space.transaction() as tx:
-            found = reading.find(tx, self._visible(scope), *names, derived=derived)
-        return [edge.triple for edge in found[: listing.page(limit, 0)[0]]]
+            found = reading.find(tx, self._visible(scope), *names, derived=derived, limit=listing.page(limit, 0)[0])
+        return [edge.triple for edge in found]
 
     def match(self, patterns: str | Iterable[Sequence[str]], *, scope: Scopes = None) -> list[dict[str, str]]:
         """The values that make patterns true together, as in "?who owns billing, ?who member-of ?team"."""
@@ -83,6 +83,7 @@ class Graph:
 
     def gaps(self, entity: str | None = None, *, scope: str | None = None) -> list[Gap]:
         """What seems to be missing around each active goal, or around this entity. What matters most comes first."""
+        self.schema(scope, quick=True)
         with self._space.transaction() as tx:
             return gaps.find(tx, self._visible(scope)[0] if scope or self._scope else None, entity and _name(entity))
 
@@ -120,9 +121,12 @@ class Graph:
                 return reading.prove(tx, edge)
         raise NotFound("the graph has no such triple in this scope")
 
-    def schema(self, scope: Scopes = None) -> Schema:
-        """The types of entity, the predicates that go together, and how they imply each other."""
-        return schema.current(self._space, self._scope if scope is None else scope)
+    def schema(self, scope: Scopes = None, *, quick: bool = False) -> Schema:
+        """The types of entity, the predicates that go together, and how they imply each other.
+
+        With `quick`, that of a large graph is as the `schema` job last kept it.
+        """
+        return schema.current(self._space, self._scope if scope is None else scope, quick=quick)
 
     def rules(self, *, scope: Scopes = None) -> list[Rule]:
         """Your own, then those that are built in."""

@@ -1,7 +1,7 @@
 """Resolves names through equivalences. Nothing is merged or rewritten, so removing one leaves no trace."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -15,7 +15,15 @@ class Alias(NamedTuple):
     id: int
     scope: str
     confidence: float
-    links: tuple[Edge, ...]  # The equivalences that lead to it.
+    link: Edge | None = None  # The equivalence that leads to it,
+    before: "Alias | None" = None  # and from where.
+
+    def links(self) -> Iterator[Edge]:
+        """The whole way back to the name that it is an alias of."""
+        alias = self
+        while alias.link and alias.before:
+            yield alias.link
+            alias = alias.before
 
 
 class Aliases:
@@ -46,9 +54,9 @@ class Aliases:
     def of(self, id: int, scope: str = GLOBAL) -> list[Alias]:
         """The name itself, then its aliases by their surest paths. From `global`, a path may enter any one scope."""
         if id not in self.links:
-            return [Alias(id, scope, 1.0, ())]
+            return [Alias(id, scope, 1.0)]
         found: dict[tuple[int, str], Alias] = {}
-        queue = [(-1.0, False, Alias(id, scope, 1.0, ()))]
+        queue = [(-1.0, False, Alias(id, scope, 1.0))]
         while queue:
             *_, alias = heappop(queue)
             if (alias.id, alias.scope) in found or (alias.id, GLOBAL) in found:
@@ -57,14 +65,10 @@ class Aliases:
             links = self.links[alias.id]
             for where in links if alias.scope == GLOBAL else (GLOBAL, alias.scope):
                 for other, link in links.get(where, ()):
-                    within, confidence = narrower(alias.scope, where), min(alias.confidence, link.confidence)
-                    step = Alias(other, within, confidence, (*alias.links, link))
-                    heappush(queue, (-confidence, within != GLOBAL, step))
+                    within = where if alias.scope == GLOBAL else alias.scope
+                    step = Alias(other, within, min(alias.confidence, link.confidence), link, alias)
+                    heappush(queue, (-step.confidence, within != GLOBAL, step))
         return list(found.values())
-
-
-def narrower(scope: str, other: str) -> str:
-    return other if scope == GLOBAL else scope
 
 
 def is_visible(edge: Edge, scopes: Collection[str] | None, private: bool) -> bool:

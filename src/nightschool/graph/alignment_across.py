@@ -24,6 +24,8 @@ _WEIGHTS = {"spelling": 9, "words": 6, "around": 2, "neighbours": 9, "shared": 2
 _PRIOR = -9.2
 _SEED_WEIGHTS, _SEED_PRIOR = {"spelling": 20, "around": 14}, -15
 _CAUTION = 4  # Log-odds, for each factor of e by which the overlap falls short of the smaller graph.
+_DOUBT = 7  # The same, more, for two names that differ: by the overlap of the entities that have no namesake.
+_COPY = 0.9  # Of the pairs. With so many namesakes and the same predicates, it may be one system installed twice.
 _ANCHOR = 0.85
 _ROUNDS, _GROWTH = 16, 1.02  # It stops sooner once a round adds less than this.
 _FLOOR = 30  # Anchors by name. With fewer, nothing shows that the two graphs are about the same things.
@@ -68,15 +70,20 @@ def align(
             break
 
     # The less the graphs are seen to overlap, the likelier that an entity's true partner is just not there.
-    overlap = max(anchored.sum(), 1) / min(free_a.sum(), free_b.sum())
-    chance = arrays.one_to_one(a, b, log_odds + _CAUTION * np.log(overlap))
-    # With the same predicates, two small graphs may well be a test system and a live one.
-    foreign = overlap > 0.5 and {triple[1] for triple in left}.isdisjoint(triple[1] for triple in right)
+    size, many = min(free_a.sum(), free_b.sum()), seeds >= _FLOOR
+    same = np.array([*map(spelling, ours.labels)], object)[a] == np.array([*map(spelling, theirs.labels)], object)[b]
+    matched, namesakes = anchored.sum(), (anchored & same).sum()
+    overlap, of_the_rest = max(matched, 1) / size, (matched - namesakes + 1) / (size - namesakes + 1)
+    chance = arrays.one_to_one(
+        a, b, log_odds + _CAUTION * np.log(overlap) + _DOUBT * np.log(of_the_rest) * ~same * many
+    )
+    predicates, others = ({triple[1] for triple in side} for side in (left, right))
+    foreign = predicates.isdisjoint(others)
+    is_copy = len(predicates & others) > len(predicates ^ others) and namesakes >= _COPY * matched
     for at in np.flatnonzero(chance > LIKELY):
-        one, other = ours.labels[a[at]], theirs.labels[b[at]]
-        if seeds < _FLOOR and numbers(one) != numbers(other):
+        if not many and numbers(ours.labels[a[at]]) != numbers(theirs.labels[b[at]]):
             continue
-        trusted = seeds >= _FLOOR or (foreign and spelling(one) == spelling(other) and signals["neighbours"][at] > 0)
+        trusted = not is_copy if many else foreign and overlap > 0.5 and same[at] and signals["neighbours"][at] > 0
         yield ExplainedEquivalence(
             a=ours.names[a[at]],
             b=theirs.names[b[at]],

@@ -10,6 +10,7 @@ from anyascii import anyascii
 from rapidfuzz.distance import OSA
 
 from nightschool.language.aliases import abbreviates, is_short_form
+from nightschool.language.comparing.claim_words import word_set
 from nightschool.language.words import fold
 
 Variant = Literal["spelling", "short form", "abbreviation", "typo"]
@@ -22,6 +23,9 @@ _LONGEST = 200  # Characters. The rest of a long value says little about which t
 _TOKEN = re.compile(r"[a-z]+|\d+")
 _NUMBER = re.compile(r"\d+")
 _SEPARATOR = re.compile(r"(?<=\w)[ .'’-]+(?=\w)")
+_STAGES = word_set(
+    "test testing dev development qa uat stage staging sandbox demo preview preprod live prod production"
+)
 _TYPO_LENGTH = 8  # In a shorter word, one letter makes another name: "Lee" and "Lea".
 
 
@@ -40,6 +44,12 @@ def _prefixes(name: str) -> Iterator[str]:
     if root := _ROOT.match(name):
         yield root[0]
         yield from [name[: end.end()] for end in _SEGMENT_END.finditer(name, root.end(), _LONGEST)][:_DEEPEST]
+
+
+def are_stages(one: str, other: str) -> bool:
+    """Whether two namespaces differ only as a test system's does from the live one's."""
+    differing = {token for token in set(tokens(one)) ^ set(tokens(other)) if token != "www" and not token.isdigit()}
+    return bool(differing) and differing <= _STAGES
 
 
 def label(name: str, namespace: str) -> str:

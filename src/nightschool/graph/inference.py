@@ -9,9 +9,9 @@ from typing import NamedTuple
 from nightschool.graph.aliases import Aliases
 from nightschool.graph.bulk import in_bulk
 from nightschool.graph.joining import (
+    ALIASES,
     CONFIDENCE,
     EDGE,
-    LINKS,
     Fetch,
     Match,
     Plan,
@@ -209,7 +209,8 @@ class _Run:
             used = [match[block + EDGE] for block in shape.blocks]
             subject, predicate, object = [n if isinstance(n, str) else used[n[0]][n[1]] for n in shape.names]
             for block in shape.blocks:
-                used += match[block + LINKS]
+                for alias in match[block + ALIASES]:
+                    used += alias.links()
             if is_literal(subject) or (scope != GLOBAL and all(edge.scope == GLOBAL for edge in used)):
                 continue
             premises = " ".join({str(edge.id): None for edge in used})

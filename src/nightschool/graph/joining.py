@@ -10,7 +10,7 @@ from itertools import product
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from nightschool.graph.aliases import Aliases
+from nightschool.graph.aliases import Alias, Aliases
 from nightschool.model.graph import RULE_ID, SAME_AS_ID, Edge, Names, name_id
 from nightschool.model.scopes import GLOBAL
 from nightschool.store import triples
@@ -18,13 +18,8 @@ from nightschool.store.transaction import Transaction
 
 # One flat tuple, which `itemgetter` reads quickly: the constants' ids and `global`, then a block for each pattern.
 Match = tuple[Any, ...]
-EDGE, LINKS, CONFIDENCE, SCOPE, BLOCK = (
-    3,
-    4,
-    5,
-    6,
-    7,
-)  # In a block, after the edge's three ids. Its scope is the match's.
+# In a block, after the edge's three ids. Its scope is the match's.
+EDGE, ALIASES, CONFIDENCE, SCOPE, BLOCK = range(3, 8)
 Wanted = dict[str, Collection[Any] | None]  # The values of `s`, `p`, `o` and `scope` that an edge may have.
 Fetch = Callable[[Wanted], Iterable[Edge]]
 
@@ -117,29 +112,29 @@ def _extended(matches: list[Match], known: dict[int, int], fetch: Fetch, aliases
     within = _grouped(edges, getter([*columns, Edge._fields.index("scope")])) if scopes != {GLOBAL} else {}
 
     found: list[Match] = []
-    for group, ids, scope, sure, links in probes:
+    for group, ids, scope, sure, taken in probes:
         pooled = scope == GLOBAL
         hits = anywhere.get(ids, ()) if pooled else within.get((*ids, scope), []) + within.get((*ids, GLOBAL), [])
         if len(found) + len(group) * len(hits) > limit:
             raise TooManyMatches
         blocks = [
-            (e.s, e.p, e.o, e, links, sure if sure < e.confidence else e.confidence, e.scope if pooled else scope)
+            (e.s, e.p, e.o, e, taken, sure if sure < e.confidence else e.confidence, e.scope if pooled else scope)
             for e in hits
         ]
         found += [match + block for block in blocks for match in group]
     return found
 
 
-def _spellings(aliases: Aliases, scope: str, ids: Match) -> Iterable[tuple[Match, str, float, tuple[Edge, ...]]]:
-    """Each way to write these names, with the scope, the confidence and the equivalences that it takes."""
+def _spellings(aliases: Aliases, scope: str, ids: Match) -> Iterable[tuple[Match, str, float, tuple[Alias, ...]]]:
+    """Each way to write these names, with the scope, the confidence and the aliases that it takes."""
     if aliases.links.keys().isdisjoint(ids):
         yield ids, scope, 1.0, ()
         return
     for choice in product(*(aliases.of(id, scope) for id in ids)):
         scopes = {alias.scope for alias in choice} - {GLOBAL}
         if len(scopes) <= 1:
-            others, _, confidences, paths = zip(*choice, strict=True)
-            yield others, min(scopes, default=GLOBAL), min(confidences), sum(paths, ())
+            others, _, confidences, *_ = zip(*choice, strict=True)
+            yield others, min(scopes, default=GLOBAL), min(confidences), choice
 
 
 def getter(columns: Sequence[int]) -> Callable[[Any], Match]:

@@ -5,13 +5,12 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
 
+from nightschool.model.graph import IS_A, Names
 from nightschool.model.schema import EntityType, Pattern, Regularity, Schema, Usage
 
 K = TypeVar("K", bound=Hashable)
-Edge = tuple[str, str, str]
 Role = tuple[str, bool]  # A predicate, and whether the entity is its object.
 
-IS_A = "is-a"
 _FEWEST_OF_A_TYPE = 3
 _TYPICAL = 0.5  # The share of a type that has a predicate, and of their entities that two predicates have in common.
 _REGULAR = 0.8  # The share of cases. A graph is never complete, so a true rule has exceptions.
@@ -21,7 +20,7 @@ _CHAINS_FROM_EACH = 5
 _MOST_TYPES, _MOST_TYPICAL, _EXAMPLES = 200, 12, 3
 
 
-def discover(edges: Sequence[Edge]) -> Schema:
+def discover(edges: Sequence[Names]) -> Schema:
     """The same triples give the same schema, in any order."""
     edges = sorted(set(edges))
     roles: defaultdict[str, set[Role]] = defaultdict(set)
@@ -109,7 +108,7 @@ def _type(name: str, members: list[str], roles: Mapping[str, set[Role]], *, decl
     return EntityType(name=name, declared=declared, size=len(members), examples=members[:_EXAMPLES], typical=typical)
 
 
-def _implications(edges: Sequence[Edge]) -> Iterator[Regularity]:
+def _implications(edges: Sequence[Names]) -> Iterator[Regularity]:
     """What else holds between the two ends of a predicate, in the same direction or in the other."""
     between: defaultdict[tuple[str, str], set[Role]] = defaultdict(set)
     for start, predicate, end in edges:
@@ -127,7 +126,7 @@ def _implications(edges: Sequence[Edge]) -> Iterator[Regularity]:
         yield Regularity(kind=kind, predicate=predicate, implies=implies, support=count, cases=cases)
 
 
-def _transitive(edges: Sequence[Edge]) -> Iterator[Regularity]:
+def _transitive(edges: Sequence[Names]) -> Iterator[Regularity]:
     onward: defaultdict[str, defaultdict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for subject, predicate, other in edges:
         if subject != other:

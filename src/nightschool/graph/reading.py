@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from nightschool.graph.aliases import Aliases, is_visible
 from nightschool.graph.bulk import in_bulk
-from nightschool.graph.joining import EDGE, TooManyMatches, Wanted, facts, is_variable, join, plan, stored
+from nightschool.graph.joining import EDGE, Fetch, TooManyMatches, Wanted, facts, is_variable, join, plan, stored
 from nightschool.graph.rules import BUILT_IN
 from nightschool.model.errors import InvalidInput
 from nightschool.model.graph import MAX_MATCHES, RULE_ID, SAME_AS_ID, Edge, Names, Proof, Rule, name_id
@@ -31,7 +31,7 @@ class _View:
         self._tx, self._private, self._derived = tx, private, derived
         self.scopes = None if EVERY_SCOPE in scopes else set(scopes)
         self.aliases = Aliases(tx, self.scopes, private)
-        self.representative = cache(self._representative)
+        self._representatives: dict[tuple[int, str], int] = {}
 
     def seen(self, edges: Iterable[Edge]) -> list[Edge]:
         wanted = (edge for edge in edges if not edge.rule or (self._derived and edge.s != edge.o))
@@ -40,9 +40,14 @@ class _View:
     def fetch(self, wanted: Wanted) -> list[Edge]:
         return self.seen(stored(self._tx, wanted | {"scope": self.scopes or wanted.get("scope")}))
 
-    def _representative(self, id: int, scope: str) -> int:
+    def representative(self, id: int, scope: str) -> int:
         """In the owner's view of everything, one scope's aliases do not apply to another's triples."""
-        return min(alias.id for alias in self.aliases.of(id, scope) if self.scopes or alias.scope == scope)
+        if (id, scope) not in self._representatives:
+            same = [alias.id for alias in self.aliases.of(id, scope) if self.scopes or alias.scope == scope]
+            least = min(same)
+            for one in same:
+                self._representatives.setdefault((one, scope), least)
+        return self._representatives[id, scope]
 
     def distinct(self, edges: Iterable[Edge]) -> list[Edge]:
         """The surest edge for each fact, surest first. At a tie, an asserted one and then a global one."""
@@ -68,25 +73,35 @@ def find(
     *,
     derived: bool = True,
     private: bool = True,
+    limit: int | None = None,
 ) -> list[Edge]:
     """The triples with these names. `None` or a variable stands for any."""
-    view = _View(tx, scopes, private, derived)
-    return view.distinct(_matching(view, (subject or "?,s", predicate or "?,p", object or "?,o")))
+    view, pattern = _View(tx, scopes, private, derived), (subject or "?,s", predicate or "?,p", object or "?,o")
+    if not (limit and is_variable(pattern[0]) and is_variable(pattern[2])) or name_id(pattern[1]) == SAME_AS_ID:
+        return view.distinct(_matching(view, pattern, view.fetch))[:limit]
+    # That may be the whole graph. Read only the top of it, and more if too little is left without the repeats.
+    predicates = None if is_variable(pattern[1]) else view.aliases.load([name_id(pattern[1])])
+    rows = limit
+    while True:
+        top = triples.surest(tx, rows := 4 * rows, scope=view.scopes, p=predicates)
+        found = view.distinct(_matching(view, pattern, lambda _: view.seen(facts(top))))  # noqa: B023
+        if len(found) >= limit or len(top) < rows:
+            return found[:limit]
 
 
 def asserted(tx: Transaction, scope: str, names: Names) -> list[Edge]:
     """Every assertion of a triple in this scope, under any of its names."""
     view = _View(tx, (scope, GLOBAL), private=True, derived=False)
-    edges = _matching(view, names)
+    edges = _matching(view, names, view.fetch)
     if name_id(names[1]) == SAME_AS_ID:  # Through aliases, it would match each equivalence of its class.
         edges = [edge for edge in edges if {edge.s, edge.o} == {name_id(names[0]), name_id(names[2])}]
     return [edge for edge in edges if edge.scope == scope]
 
 
-def _matching(view: _View, pattern: Names) -> list[Edge]:
+def _matching(view: _View, pattern: Names, fetch: Fetch) -> list[Edge]:
     order = plan((pattern,))
     at = order.block(0) + EDGE
-    return list({match[at]: None for match in join(order, [view.fetch], view.aliases, MAX_MATCHES)})
+    return list({match[at]: None for match in join(order, [fetch], view.aliases, MAX_MATCHES)})
 
 
 def solve(tx: Transaction, scopes: Sequence[str], patterns: Sequence[Names], *, private: bool = True) -> list[Solution]:
@@ -147,7 +162,7 @@ def aliases(tx: Transaction, scopes: Sequence[str], name: str, *, private: bool 
     """Its other names, the surest first."""
     view = _View(tx, scopes, private)
     view.aliases.load([id := name_id(name)])
-    last = ((alias.id, alias.links[-1]) for alias in view.aliases.of(id) if alias.id != id)
+    last = ((alias.id, alias.link) for alias in view.aliases.of(id) if alias.link)
     return list({other: link.subject if link.s == other else link.object for other, link in last}.values())
 
 

@@ -3,7 +3,7 @@
 import re
 
 from nightschool.language.comparing.claims import USER
-from nightschool.language.relating.triples import Reading, read_sentence
+from nightschool.language.relating.triples import Link, Reading, read_sentence
 from nightschool.language.sentences import sentences
 from nightschool.model.memories import Lesson
 
@@ -24,7 +24,15 @@ def reading_of(lesson: Lesson) -> Reading:
     asserted = (link for part in parts for link in part.asserted if lesson.role != "contact" or link.subject == speaker)
     kept = (link for link in asserted if list(link) not in lesson.details.get(WITHDRAWN, ()))
     denied = (link for part in parts for link in part.denied)
-    return Reading(tuple(kept), tuple(denied), any(part.changed for part in parts))
+    moved = (move for part in parts for move in part.moved if lesson.role != "contact")
+    return Reading(tuple(kept), tuple(denied), any(part.changed for part in parts), tuple(moved))
+
+
+def links_of(lesson: Lesson) -> list[Link]:
+    """Those that its words give, and those that were read from them with more to go on."""
+    noted = lesson.details.get("triples")
+    whole = (item[:3] for item in noted if isinstance(item, list) and len(item) >= 3) if isinstance(noted, list) else ()
+    return list(dict.fromkeys([*reading_of(lesson).asserted, *(Link(*map(str, item)) for item in whole)]))
 
 
 def attribution(lesson: Lesson) -> str:

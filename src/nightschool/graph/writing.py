@@ -15,7 +15,7 @@ from nightschool.model.graph import BY_HAND, RULE, SAME_AS, Edge, Origin, name_i
 from nightschool.model.memories import Memory
 from nightschool.record.cleaning import clean
 from nightschool.record.log import record
-from nightschool.store import triples
+from nightschool.store import equivalences, triples
 from nightschool.store.transaction import Transaction
 
 MAX_NAME = 20_000  # Characters. An RDF literal can be a paragraph.
@@ -110,6 +110,14 @@ def withdraw(tx: Transaction, **match: Any) -> None:
 
 def _resting(tx: Transaction, **match: Any) -> list[Edge]:
     return [edge for origin in triples.origins(tx, **match).values() for edge in triples.resting_on(tx, origin)]
+
+
+def save_memory(tx: Transaction, old: Memory | None, new: Memory) -> Memory:
+    """With its triples."""
+    old, new = old and equivalences.whole(tx, old), equivalences.whole(tx, new)
+    saved = equivalences.save(tx, new)
+    follow(tx, old, new)
+    return saved
 
 
 def follow(tx: Transaction, old: Memory | None, new: Memory) -> None:

@@ -55,11 +55,9 @@ def _gaps(work: Work) -> None:
 def _ask(ledger: Ledger, gap: Gap) -> bool:
     tx = ledger.tx
     earlier = [one for one in memories.find(tx, scope=gap.scope, source="agent", kind="fact") if "gap" in one.details]
-    mine, open = (
-        [one for one in earlier if one.details["goal"] == gap.goal],
-        [m for m in earlier if m.status == "waiting"],
-    )
-    if gap.pattern is None or max(len(mine), len(open)) >= _FEW:
+    mine = sum(one.details["goal"] == gap.goal for one in earlier)
+    waiting = sum(one.status == "waiting" for one in earlier)
+    if gap.pattern is None or max(mine, waiting) >= _FEW:
         return False
     return any(
         questions.ask(ledger, goal, gap.pattern, gap.reason, edges, gap=True)

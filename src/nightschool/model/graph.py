@@ -14,6 +14,7 @@ from nightschool.model.memories import Memory
 from nightschool.model.scopes import GLOBAL, Scope
 
 SAME_AS: Final = "same-as"  # The predicate of an equivalence.
+IS_A: Final = "is-a"
 RULE: Final = "urn:nightschool:rule"  # A rule is stored as a triple of this, its name and its text, to be a premise.
 BY_HAND: Final = "graph-"  # How the id of an event begins when it stands for the owner's own call or import.
 MAX_MATCHES: Final = 500_000  # Of one rule in a run, or of one query. More is taken for a runaway.
@@ -59,6 +60,7 @@ def name_id(name: str) -> int:
 
 
 SAME_AS_ID, RULE_ID = name_id(SAME_AS), name_id(RULE)
+TYPING_IDS = (name_id(IS_A), name_id("rdf:type"))
 
 
 class Triple(NamedTuple):

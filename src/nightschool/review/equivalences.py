@@ -62,8 +62,9 @@ def listed(tx: Transaction, scopes: Sequence[str]) -> list[ExplainedEquivalence]
     edges = triples.fetch(tx, scope=None if EVERY_SCOPE in scopes else scopes, p=[SAME_AS_ID])
     edges = [edge for edge in edges if EVERY_SCOPE in scopes or edge.scope in scopes]
     origins = triples.origins(tx, id=list({edge.source for edge in edges}))
-    holders = memories.find(tx, id=[origin.memory for origin in origins.values() if origin.memory])
-    signals, quotes = {m.id: proposed(m) for m in holders}, memories.quotes(tx, conclusion=[m.id for m in holders])
+    ids = [origin.memory for origin in origins.values() if origin.memory]
+    holders = [equivalences.whole(tx, memory) for memory in memories.find(tx, id=ids)]
+    signals, quotes = {m.id: proposed(m) for m in holders}, memories.quotes(tx, conclusion=ids)
 
     def explained(edge: Edge) -> ExplainedEquivalence:
         memory = origins[edge.source].memory if edge.source else None
@@ -80,7 +81,7 @@ def listed(tx: Transaction, scopes: Sequence[str]) -> list[ExplainedEquivalence]
 
 def take_out(ledger: Ledger, memory: Memory, edges: Iterable[Edge]) -> None:
     """Save a memory without these triples. One that was there only to carry equivalences is undone with its last."""
-    changed = writing.without(memory, edges)
+    changed = writing.without(equivalences.whole(ledger.tx, memory), edges)
     if not (memory.key or "").startswith(KEY):
         ledger.save(changed)
     elif left := changed.details.get("equivalent"):

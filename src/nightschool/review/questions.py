@@ -66,6 +66,7 @@ def ask(ledger: Ledger, goal: Memory, pattern: Pattern, reason: str, edges: Sequ
         private=goal.private or any(edge.private for edge in edges),
         details={"criterion": [list(pattern)], "goal": goal.id, **details},
     )
+    reason = reason.removeprefix(question_for(pattern)).strip()  # A gap's begins with the question.
     ledger.post(ledger.save(question), type="question", reason=reason, options=FREE_TEXT)
     return True
 

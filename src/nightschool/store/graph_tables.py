@@ -1,8 +1,8 @@
 """The tables of the graph. No foreign key removes a triple: `graph.writing` does, along with its conclusions."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Table, Text, false
 
-from nightschool.store.tables import Time, _key, _required, _table, schema
+from nightschool.store.tables import Time, _dies_with, _key, _required, _table, schema
 
 triples = _table(
     "triples",
@@ -12,7 +12,7 @@ triples = _table(
     Column("rule", Text),
     *(_required(name, BigInteger) for name in "spo"),
     _key("id", BigInteger),
-    _required("private", Boolean),
+    Column("private", Boolean, nullable=False, server_default=false()),
     Column("source", Text),
     Column("premises", Text),
     Index("triples_by_subject", "workspace", "s", "scope", "p"),
@@ -50,4 +50,9 @@ graph_revisions = _table(
     _key("scope", Text),
     _required("revision", BigInteger),
     Index("graph_revisions_in_order", "workspace", "revision"),
+)
+
+# The details of a memory that carries many equivalences. Its own row has only the first few.
+equivalence_batches = _table(
+    "equivalence_batches", _key("id", Text), _required("details", JSON), _dies_with("id", "memories", "id")
 )

@@ -8,6 +8,7 @@ from typing import Any, cast
 from sqlalchemy import CursorResult, Executable, Table, bindparam, select
 
 from nightschool.model.graph import Edge, Origin
+from nightschool.model.scopes import GLOBAL
 from nightschool.store import progress
 from nightschool.store.graph_tables import graph_revisions, triple_origins, triple_uses, triples
 from nightschool.store.tables import learning_watermarks
@@ -42,6 +43,17 @@ def fetch(tx: Transaction, *, upto: int | None = None, limit: int | None = None,
 def _fetching(names: tuple[str, ...], bounded: bool, limit: int | None) -> Executable:
     statement = _EDGES.where(*(triples.c[name].in_(bindparam(name, expanding=True)) for name in names)).limit(limit)
     return statement.where(triples.c.id + 0 <= bindparam("upto")) if bounded else statement  # "+ 0": not by that index.
+
+
+def surest(tx: Transaction, limit: int, **wanted: Values) -> list[Edge]:
+    """At a tie, the asserted first, then the global, then by name."""
+    statement = _EDGES.where(*(triples.c[name].in_(values) for name, values in wanted.items() if values is not None))
+    ties = (
+        triples.c.rule.is_not(None),
+        triples.c.scope != GLOBAL,
+        *triples.c["subject", "predicate", "object", "scope"],
+    )
+    return _edges(tx, statement.order_by(triples.c.confidence.desc(), *ties).limit(limit))
 
 
 def _edges(tx: Transaction, statement: Executable, **parameters: Any) -> list[Edge]:
@@ -85,7 +97,10 @@ def last_id(tx: Transaction) -> int:
 def append(tx: Transaction, edges: Sequence[Edge]) -> None:
     """All asserted or all derived, with ids that go on from `last_id`."""
     if edges:
-        filled = {name: at for at, name in enumerate(Edge._fields) if edges[0][at] is not None}  # Nulls bind slowly.
+        # Nulls and booleans bind slowly, so `private` is left to its default where it can be.
+        filled = {name: at for at, name in enumerate(Edge._fields) if edges[0][at] is not None}
+        if not any(edge.private for edge in edges):
+            del filled["private"]
         _insert(tx, triples, list(filled), map(itemgetter(*filled.values()), edges))
         _insert(tx, triple_uses, ["premise", "conclusion"], _uses(edges))
         progress.set_watermark(tx, *_WRITTEN, edges[-1].id)

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from nightschool.language.comparing.claim_words import DAYS, JOBS
 from nightschool.language.comparing.claims import DATE_NOTE, TEAM, USER
 from nightschool.language.relating.names import is_kind, is_proper, names_in
 from nightschool.language.relating.relations import ONE_OBJECT, ONE_SUBJECT, ROLES, VERBS, Wording, in_words
-from nightschool.language.stating.clauses import clauses
 from nightschool.language.stating.pasted import mask_quotations
 from nightschool.language.words import words
 
@@ -37,11 +35,28 @@ class Link(NamedTuple):
         return all(f" {name} " in f" {' '.join(words(text))} " for name in self.folded[::2])
 
 
+class Move(NamedTuple):
+    """Such as "We moved Postgres to db2". It names no relation, and so takes that of the triple that it displaces."""
+
+    thing: str
+    source: str | None
+    target: str
+
+    def makes(self, older: Link) -> Link | None:
+        """Unless it says where from, both places must be machines: one also moves to a new version, or a new owner."""
+        new = Link(older.subject, older.predicate, self.target)
+        old, said = older.folded, Link(self.thing, older.predicate, self.source or older.object).folded
+        is_clear = self.source or (_MACHINE.fullmatch(older.object) and _MACHINE.fullmatch(self.target))
+        has_one = old.predicate.replace(" ", "-") in ONE_OBJECT
+        return new if is_clear and has_one and old == said and old != new.folded else None
+
+
 class Reading(NamedTuple):
     asserted: tuple[Link, ...] = ()
     denied: tuple[Link, ...] = ()
     changed: bool = False
     """Whether it says that things were otherwise before, as "now" does."""
+    moved: tuple[Move, ...] = ()
 
     def displaces(self, older: Link) -> bool:
         """Whether that no longer holds: it is denied, or another has taken a place that has room for one."""
@@ -50,6 +65,7 @@ class Reading(NamedTuple):
         predicate = old.predicate.replace(" ", "-")
         return (
             old in (link.folded for link in self.denied)
+            or any(move.makes(older) for move in self.moved)
             or (predicate in ONE_OBJECT and any(new.subject == old.subject for new in rivals))
             or (predicate in ONE_SUBJECT and any(new.object == old.object for new in rivals))
         )
@@ -100,6 +116,14 @@ _PLAINER = [
 # What may follow an object without changing what is said of it: "uses Redis for caching".
 _TAIL = re.compile(r",? (?:for|via|over|through|because|since|so|as(?! well)|in|to)\b(?!-) .*")
 _JOINT = re.compile(r"(.+)(?:(?<!,),? (?:and|but|whereas)|;|,(?= which$| who$))(?: (.+))?")
+_MOVES = [
+    re.compile(rf"{opening}(?: from (?P<source>.+?))? (?:over )?(?:to|onto) (?P<target>.+)", re.I)
+    for opening in (
+        r"(?:we|i)(?:'ve| have)?(?: just)? (?:moved|migrated|switched) (?P<thing>.+?)",
+        r"(?P<thing>.+?)(?: was| were| ha(?:s|ve)(?: been)?)? (?:moved|migrated)",
+    )
+]
+_MACHINE = re.compile(r"[a-z][a-z.-]+\d[\w.-]*", re.I)
 _JOB = re.compile(rf"(?:{'|'.join(JOBS.split())})$")
 
 
@@ -108,10 +132,10 @@ def read_triples(sentence: str, speaker: str | None = USER) -> list[Link]:
     return list(read_sentence(sentence, speaker).asserted)
 
 
-def find_triples(message: str, speaker: str | None = USER) -> list[Link]:
-    """What a message asserts in its speaker's own words: not in what they quote, paste or ask us to imagine."""
-    real = takewhile(lambda clause: "unreal" not in clause.cues, clauses(message))
-    return [link for clause in real for link in read_triples(clause.text, speaker)]
+def relates(sentence: str) -> bool:
+    """Whether it relates two named things, or moves one to a machine."""
+    said = read_sentence(sentence, None)
+    return bool(said.asserted) or any(_MACHINE.fullmatch(move.target) for move in said.moved)
 
 
 def is_asserted(sentence: str) -> bool:
@@ -131,7 +155,15 @@ def read_sentence(sentence: str, speaker: str | None = USER) -> Reading:
         said = pattern.sub(plain, said)
     found = dict(_by_role(said, speaker)) or dict(_by_verb(said, speaker))
     links = [link for link in found if link.subject.lower() != link.object.lower()][:_MOST_TRIPLES]
-    return Reading(tuple(x for x in links if found[x]), tuple(x for x in links if not found[x]), changed)
+    asserted, denied = tuple(x for x in links if found[x]), tuple(x for x in links if not found[x])
+    return Reading(asserted, denied, changed, tuple(_moves(said)))
+
+
+def _moves(said: str) -> Iterator[Move]:
+    for match in filter(None, (form.fullmatch(said) for form in _MOVES)):
+        sources, targets = names_in(match["source"]) if match["source"] else [None], names_in(match["target"])
+        if len(sources) == len(targets) == 1:
+            yield from (Move(thing, sources[0], targets[0]) for thing in names_in(match["thing"]))
 
 
 def _by_role(said: str, speaker: str | None) -> Iterator[tuple[Link, bool]]:

@@ -4,13 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
 
-from nightschool.model.graph import RULE, key
+from nightschool.model.graph import RULE, Names, key
 from nightschool.model.scopes import GLOBAL
 from nightschool.server.pages.screen import Screen
 
 router = APIRouter(prefix="/graph")
 
-Names = tuple[str, str, str]
 _LISTED = 60
 
 
@@ -32,7 +31,7 @@ def graph(
         outward=[triple for triple in triples if key(triple.subject) in own],
         inward=[triple for triple in triples if key(triple.subject) not in own],
         proof=why and graph.why(why, scope=about),
-        schema=graph.schema(scope=about),
+        schema=graph.schema(scope=about, quick=True),
         gaps=graph.gaps(name or None, scope=about),
     )
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from nightschool.model.base import Record, Share, Text
 from nightschool.model.goals import Gap
-from nightschool.model.graph import Inference, Origin, Proof, Rule
+from nightschool.model.graph import MAX_MATCHES, Inference, Origin, Proof, Rule
 from nightschool.model.schema import Schema
 from nightschool.server.rights import Host, Owner, UnlimitedOwner
 from nightschool.server.routes.bodies import Arguments
@@ -69,7 +69,8 @@ def query_triples(
     scope: str | None = None,
     derived: bool = True,
 ) -> Page[Triple]:
-    found = paging.cut(access.ns.graph.query(subject, predicate, object, scope=access.reads(scope), derived=derived))
+    names, most = (subject, predicate, object), min(paging.offset + paging.limit + 1, MAX_MATCHES)
+    found = paging.cut(access.ns.graph.query(*names, scope=access.reads(scope), derived=derived, limit=most))
     return found.but(items=[Triple(**triple._asdict()) for triple in found.items])  # type: ignore[return-value]
 
 
