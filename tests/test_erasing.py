@@ -37,6 +37,9 @@ def boat(ns, source):
 def fill_every_table(ns):
     """A feature that adds a table adds its rows here, and then erase and export are held to it."""
     ns.graph.add([("cleat", "part-of", "deck"), ("deck", "part-of", "hull")], scope="user:ana")
+    ports = ("Oslo", "Kiel", "Brest", "Cadiz", "Genoa", "Split")
+    ns.graph.add([(port + end, "serves", port) for port in ports for end in (".io", "IO")], scope="user:ana")
+    ns.graph.learn_equivalences()
     ns.goals.add("Who maintains the slipway?", scope="user:ana")
     ns.jobs.run("cycle")
     ns.goals.note("The tide tables have been read.", scope="user:bo")

@@ -25,7 +25,18 @@ from nightschool.model.scopes import EVERY_SCOPE, Scope
 from nightschool.model.settings import OwnerSettings, checked_settings
 from nightschool.model.suggestions import Card
 from nightschool.record.cleaning import clean_name
-from nightschool.store import agent, events, memories, settings, suggestions, supplies, tombstones, trials, triples
+from nightschool.store import (
+    agent,
+    equivalences,
+    events,
+    memories,
+    settings,
+    suggestions,
+    supplies,
+    tombstones,
+    trials,
+    triples,
+)
 from nightschool.store.transaction import Transaction
 
 FORMAT = 1
@@ -120,7 +131,7 @@ def _lines(tx: Transaction, scope: str, last_read: int) -> Iterator[Record]:
         page = ids[start : start + _PAGE]
         quotes, cards = memories.quotes(tx, conclusion=page), suggestions.by_memory(tx, page)
         for memory in sorted(memories.find(tx, id=page), key=lambda memory: memory.id):
-            yield MemoryLine(memory=memory, quotes=quotes[memory.id], cards=cards[memory.id])
+            yield MemoryLine(memory=equivalences.whole(tx, memory), quotes=quotes[memory.id], cards=cards[memory.id])
     if (state := agent.dump(tx, **match)) != AgentState():
         yield AgentLine(agent=state)
     for _, origin in sorted(triples.origins(tx, **match).items()):

@@ -20,7 +20,7 @@ from nightschool.model.suggestions import CONFLICT, Card, Resolution, Suggestion
 from nightschool.recall.arrays import pack_vectors
 from nightschool.recall.shelf import Shelf, open_shelf
 from nightschool.review import approvals, policy, trust
-from nightschool.review.displacing import remainder
+from nightschool.review.displacing import after_moves, remainder, take_over
 from nightschool.review.neighbours import CLAIMS, Neighbour, neighbours
 from nightschool.store import index, memories, settings, suggestions, trials
 from nightschool.store.transaction import Transaction
@@ -63,8 +63,7 @@ class Ledger:
             index.drop_vectors(self.tx, memory.id)
             if old.details == memory.details:  # Its triples came from the old words.
                 memory = memory.but(details={name: kept for name, kept in old.details.items() if name != "triples"})
-        memories.save(self.tx, memory)
-        writing.follow(self.tx, old, memory)
+        memory = writing.save_memory(self.tx, old, memory)
         if packed:
             index.set_vector(self.tx, memory, self._space.encoder.id, packed)
         shelf.put([(memory, packed)])
@@ -97,6 +96,9 @@ class Ledger:
         if self._settings(GLOBAL).trial_new_lessons:
             trials.enrol(self.tx, memory)
         memory = memory.but(status="active", valid_until=None, superseded_by=None)
+        for older, quote in take_over(self.tx, memory):
+            memories.support(self.tx, self.save(older := described(older)).id, [quote])
+            near = [*near, Neighbour(older, Relation.REPLACES, later=False)]
         successors = []
         for other, relation, later in near:
             if other.status not in ("active", "superseded") or other.version_of:
@@ -104,6 +106,7 @@ class Ledger:
             if relation is Relation.REPLACES and later:
                 successors.append(other)
             elif relation is Relation.REPLACES and (other.valid_until is None or other.valid_until > memory.at):
+                memory = after_moves(memory, other)
                 self.close(other, "superseded", max(memory.at, other.valid_from), by=memory)
                 if other.status == "active" and (rest := remainder(other, memory)):
                     quotes = memories.quotes(self.tx, conclusion=other.id)[other.id]

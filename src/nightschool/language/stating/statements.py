@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, cast
 
 from nightschool.language.comparing.claim_words import VERBS, term
 from nightschool.language.embedder import Encoder, Vectors
-from nightschool.language.relating.triples import read_triples
+from nightschool.language.relating.triples import relates
 from nightschool.language.stating.classifier import LABELS, classify, features, screen, shipped_weights
 from nightschool.language.stating.clauses import Clause, clauses
 from nightschool.language.stating.corrections import is_correction
@@ -78,7 +78,7 @@ def _worth_embedding(clause: Clause, chance: float) -> bool:
     # Words alone miss too much of what is said of the speaker or of a name, so that gets a lower bar.
     bar = WORTH_EMBEDDING_ABOUT_SOMEONE if clause.cues & {"own", "named"} else WORTH_EMBEDDING
     meant = not _UNMEANT.search(clause.lead_in + clause.text)
-    plain = chance >= bar or is_plain(clause.unstopped) or bool(read_triples(clause.text, None))
+    plain = chance >= bar or is_plain(clause.unstopped) or relates(clause.text)
     return plain and meant and is_english(clause.text)
 
 
@@ -117,7 +117,7 @@ def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterato
         doubted = doubted or (kind == "rule" and size > _RAMBLING and not _is_order(clause))
         probability = float(weight / (weight + labels[0])) * _DOUBT**doubted
         # A relation between two named things needs no classifier, unless it may be a detail of the task at hand.
-        if probability < SURE and kind != "correction" and not (doubted or in_task) and read_triples(clause.text, None):
+        if probability < SURE and kind != "correction" and not (doubted or in_task) and relates(clause.text):
             kind, probability = "fact", SURE
         if probability >= min(WORTH_ASKING, 1 if unreal else _low_bar(clause, kind, size)):
             yield place, kind, probability
