@@ -146,18 +146,19 @@ def scopes(ns: Nightschool, corpus: Corpus, start: int, stop: int) -> None:
 
 
 def memories(ns: Nightschool, corpus: Corpus, start: int, stop: int) -> None:
-    """Imported as copies of one exported fact, each with its own words and ids. That is ten times as fast."""
+    """Copies of one exported fact with other words and ids. An import into an empty workspace is the quickest way."""
+    (whole := ns.workspace(ns.status().workspace)).erase(workspace=True)
     with scratch() as other:
         other.remember("WORDS", kind="fact", scope=SCOPE)
         other.export(file := Path(other.status().database).with_name("memories.jsonl"))
         header, _, lines = file.read_text(encoding="utf-8").partition("\n")
-        with file.open("w", encoding="utf-8") as export:
-            print(header, file=export)
-            for number, text in enumerate(corpus.texts(start, stop), start):
-                export.write(re.sub(r'"([0-9a-f]{15})"', rf'"\1-{number}"', lines).replace('"WORDS"', json.dumps(text)))
-        ns.workspace(ns.status().workspace).import_(file)  # An export keeps its scopes, so the handle has none.
-    if ns.status().memories < stop:
-        raise SystemExit("the import left memories out")
+        copies = (
+            re.sub(r'"([0-9a-f]{15})"', rf'"\1-{number}"', lines).replace('"WORDS"', json.dumps(text))
+            for number, text in enumerate(corpus.texts(0, stop))
+        )
+        file.write_text(f"{header}\n{''.join(copies)}", encoding="utf-8")
+        if whole.import_(file).added != stop:
+            raise SystemExit("the import left memories out")
 
 
 # What fills a workspace, and its larger size.
