@@ -151,12 +151,13 @@ def memories(ns: Nightschool, corpus: Corpus, start: int, stop: int) -> None:
     with scratch() as other:
         other.remember("WORDS", kind="fact", scope=SCOPE)
         other.export(file := Path(other.status().database).with_name("memories.jsonl"))
-        header, _, lines = file.read_text(encoding="utf-8").partition("\n")
+        header, *lines = file.read_text(encoding="utf-8").splitlines()
         copies = (
-            re.sub(r'"([0-9a-f]{15})"', rf'"\1-{number}"', lines).replace('"WORDS"', json.dumps(text))
+            re.sub(r'"([0-9a-f]{15})"', rf'"\1-{number}"', line).replace('"WORDS"', json.dumps(text))
+            for line in lines  # Events first, as in any export.
             for number, text in enumerate(corpus.texts(0, stop))
         )
-        file.write_text(f"{header}\n{''.join(copies)}", encoding="utf-8")
+        file.write_text("\n".join([header, *copies]), encoding="utf-8")
         if whole.import_(file).added != stop:
             raise SystemExit("the import left memories out")
 
