@@ -11,6 +11,7 @@ from nightschool.model.events import content_of
 from nightschool.recall.arrays import Column, Meanings, Words
 from nightschool.recall.entries import describe
 from nightschool.recall.intent import first_name
+from nightschool.record.bulk import uncollected
 from nightschool.store import index, progress
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
@@ -56,8 +57,9 @@ class History:
         # A reader whose snapshot is behind these columns must not move the marks: it cannot see all their rows.
         current = tx.counters.seq >= self._last_seq
         if tx.counters.seq > self._last_seq:
-            for chunk in index.events_after(tx, scope, self._last_seq, model):
-                self._add_events(chunk)
+            with uncollected(tx.counters.seq - self._last_seq):
+                for chunk in index.events_after(tx, scope, self._last_seq, model):
+                    self._add_events(chunk)
             self._last_seq = tx.counters.seq
         if current and tx.counters.revision > self._revision:
             for chunk in index.vectors_after(tx, scope, self._embedded, model):
