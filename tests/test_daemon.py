@@ -12,7 +12,7 @@ from conftest import texts
 from test_jobs import eventually
 from typer.testing import CliRunner
 
-from nightschool import DaemonConfig, InvalidInput, Nightschool, NotFound
+from nightschool import DaemonConfig, InvalidInput, Learner, Nightschool, NotFound
 from nightschool.cli.app import app
 from nightschool.jobs.job import Job
 
@@ -79,18 +79,41 @@ def test_a_failing_job_is_a_warning_and_the_rest_go_on(ns, caplog):
 
 def test_processes_that_share_a_database_take_turns_at_a_job(db):
     runs = []
-    with Nightschool(db) as one, Nightschool(db) as other:
-        for ns in (one, other):
-            ns.jobs.add(Job("count", 0.2, lambda work: runs.append(1)))
-        first, second = (ns.jobs.idler() for ns in (one, other))
-        assert (first.step(), second.step()) == (None, None)
+
+    def count(work):
+        runs.append(work)
         time.sleep(0.2)
 
-        def turn(idler):
-            return eventually(lambda: (notice := idler.step()) and notice.job.name == "count" and notice).text
+    with Nightschool(db) as one, Nightschool(db) as other:
+        other.jobs.add(Job("another", 3600, runs.append))
+        one.remember("I keep bees.")
+        for ns in (one, other):
+            ns.jobs.add(Job("count", 3600, count))
+            ns.start()
+        assert eventually(lambda: one.jobs.history("count") and other.jobs.history("another"))
+    assert len(runs) == 2
 
-        assert (turn(first), turn(second), len(runs)) == ("nothing to do", None, 1)
-        assert (turn(second), len(runs)) == ("nothing to do", 2)  # The first has gone quiet, so this one takes over.
+
+def test_a_learner_of_one_process_reads_what_another_process_visited_first(db):
+    read = []
+    with Nightschool(db) as server, Nightschool(db) as app:
+        server.start().record.message("I keep bees.")
+        assert eventually(server.memories.list)
+        app.start()
+        app.jobs.add(Learner("reader", ("threads",), lambda events, known: read.extend(texts(events)) or []))
+        assert eventually(lambda: read) == ["I keep bees."]
+
+
+def test_a_restart_does_not_run_a_job_again_before_its_time(db):
+    hourly, runs = [], []
+    for number in (1, 2):
+        with Nightschool(db) as ns:
+            ns.jobs.add(Job("hourly", 3600, hourly.append))
+            ns.jobs.add(Job("last", 0.01, runs.append, on_change=True))
+            ns.start().record.message(f"Hello {number}")
+            assert eventually(lambda: runs)
+        runs.clear()
+    assert len(hourly) == 1
 
 
 def test_a_workspace_where_nothing_changes_rests(ns):

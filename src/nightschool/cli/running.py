@@ -1,4 +1,4 @@
-"""Commands that keep running: the daemon and the chat."""
+"""Commands that keep running: the daemon, the worker and the chat."""
 
 import logging
 import signal
@@ -8,7 +8,7 @@ import typer
 
 from nightschool.cli import show
 from nightschool.cli.options import Scope
-from nightschool.model.daemon import DaemonConfig
+from nightschool.model.daemon import SLOW_THREADS, THREADS, DaemonConfig
 
 if TYPE_CHECKING:
     from nightschool.client import Nightschool
@@ -39,6 +39,16 @@ def daemon(
     intervals = _by_job(interval) | {job: seconds for job, seconds in flags.items() if seconds is not None}
     stay_up(logging.WARNING)
     ns.daemon(DaemonConfig.of(max_cycles=max_cycles, fresh=fresh, intervals=intervals), sink=show.say)
+
+
+def worker(
+    ns: "Nightschool",
+    threads: Annotated[int, typer.Option(help="Workspaces to learn in at once.")] = THREADS,
+    slow_threads: Annotated[int, typer.Option(help="Workspaces that may wait for a model at once.")] = SLOW_THREADS,
+) -> None:
+    """Share every workspace's jobs with the other workers on PostgreSQL, until Ctrl+C."""
+    stay_up(logging.INFO)
+    ns.worker(threads=threads, slow_threads=slow_threads)
 
 
 def chat(

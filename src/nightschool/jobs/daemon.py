@@ -28,6 +28,8 @@ def run_daemon(space: Workspace, registry: Registry, scheduler: Scheduler, confi
             sink(f"[daemon:{notice.job.name}] {notice.text}")
 
     scheduler.stop()
+    with space.transaction(write=True):  # Only a workspace that exists is visited.
+        pass
     with suppress(KeyboardInterrupt):
         scheduler.start(Pace(intervals, awake=space.name), tell)
         scheduler.stopping.wait()

@@ -36,7 +36,7 @@ class Job:
     interval: float  # Seconds.
     run: Callable[[Work], None]
     on_change: bool = False  # Whether it has work only after a write, so that an idle workspace costs nothing.
-    first_after: float = 0  # Seconds from the start of the background thread.
+    first_after: float = 0  # Seconds from the start of the background thread. A worker does not wait.
     slow: bool = False  # Whether it waits on a language model, and so must not hold up the other jobs.
     rests: bool = False  # Whether, after a run with nothing to do, it skips its turns until something changes.
     learns: bool = False  # Whether `learn()` runs it too, as it does every job that is `on_change`.

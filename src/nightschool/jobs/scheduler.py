@@ -1,18 +1,58 @@
-"""Runs the jobs of every workspace as they fall due, on a background thread, and the slow ones on another."""
+"""Visits each workspace as its jobs fall due, on a background thread, and for the slow ones on another."""
 
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 
 from nightschool.jobs.job import log
 from nightschool.jobs.registry import Registry
-from nightschool.jobs.timetable import Notice, Pace, Timetable
-from nightschool.store import progress
+from nightschool.jobs.timetable import Crew, Notice, Pace, Timetable
+from nightschool.store import agendas
 from nightschool.workspace import Workspace
 
+Tell = Callable[[Notice], None]
+
+GRACE_SECONDS = 2  # How long stopping waits for a model call. One that is left behind loses no input.
 _TICK_SECONDS, _SLOW_TICK_SECONDS = 0.5, 2.0
-_GRACE_SECONDS = 2  # How long stopping waits for a model call. One that is left behind loses no input.
+
+
+@dataclass
+class Lane:
+    """Either the slow jobs or the rest, in every workspace."""
+
+    space: Workspace
+    registry: Registry
+    pace: Pace
+    slow: bool
+    _cursor: tuple[str, int] = ("", 0)  # With the crew that it holds for: a job that is added has missed every write.
+
+    @property
+    def tick(self) -> float:
+        return _SLOW_TICK_SECONDS if self.slow else _TICK_SECONDS
+
+    def waiting(self) -> list[str]:
+        """The workspaces that need a visit. Each is named again and again until it has had one."""
+        (known, cursor), crew = self._cursor, self._crew().name
+        self._cursor = ("", 0)  # After a failure the server may be another, with other stamps.
+        names, cursor = agendas.waiting(self.space.database, crew, cursor if crew == known else 0, self.space.now())
+        self._cursor = (crew, cursor)
+        return names
+
+    def visit(self, name: str, stopping: Callable[[], bool], tell: Tell = lambda notice: None) -> float:
+        """Gives each job that is due one turn, and returns the seconds until the next is."""
+        with surviving("a visit"):
+            timetable = Timetable(replace(self.space, name=name), self._crew())
+            for job in timetable.jobs:
+                if timetable.due(job) <= timetable.now and not stopping():
+                    tell(timetable.run(job, stopping))
+            return timetable.save()
+        return self.tick
+
+    def _crew(self) -> Crew:
+        return Crew.of(self.space, [job for job in self.registry.jobs() if job.slow == self.slow], self.pace)
 
 
 class Scheduler:
@@ -23,14 +63,18 @@ class Scheduler:
         self._threads: dict[threading.Thread, float | None] = {}  # Each with how long to wait for it.
         self.stopping = threading.Event()
 
-    def start(self, pace: Pace | None = None, tell: Callable[[Notice], None] = lambda notice: None) -> None:
+    def start(self, pace: Pace | None = None, tell: Tell = lambda notice: None) -> None:
+        lanes = (Lane(self._space, self._registry, pace or Pace(), slow) for slow in (False, True))
+        self.launch({partial(_run, lane, tell): GRACE_SECONDS if lane.slow else None for lane in lanes})
+
+    def launch(self, loops: Mapping[Callable[[threading.Event], None], float | None]) -> None:
+        """Each loop gets a thread and the event that ends it, and comes with how long `stop` waits for it."""
         with self._lock:
             if not self._threads:
                 self.stopping = threading.Event()
-                for slow in (False, True):
-                    lane = (slow, pace or Pace(), tell, self.stopping)
-                    thread = threading.Thread(target=self._run, args=lane, name="nightschool", daemon=True)
-                    self._threads[thread] = _GRACE_SECONDS if slow else None
+                for loop, patience in loops.items():
+                    thread = threading.Thread(target=loop, args=[self.stopping], name="nightschool", daemon=True)
+                    self._threads[thread] = patience
                     thread.start()
 
     def stop(self) -> None:
@@ -41,23 +85,23 @@ class Scheduler:
                 thread.join(patience)
             self._threads.clear()
 
-    def _run(self, slow: bool, pace: Pace, tell: Callable[[Notice], None], stopping: threading.Event) -> None:
-        """Runs either the slow jobs or the rest."""
-        tables: dict[str, Timetable] = {}
-        started, tick, pause = time.monotonic(), _SLOW_TICK_SECONDS if slow else _TICK_SECONDS, 0.0
-        while not stopping.wait(pause):
-            jobs, pause = [job for job in self._registry.jobs() if job.slow == slow], tick
-            try:
-                with self._space.database.transaction(write=False) as connection:
-                    activity = ({pace.awake: ()} if pace.awake else {}) | progress.activity(connection)
-                for name, counters in activity.items():
-                    if name not in tables:
-                        tables[name] = Timetable(replace(self._space, name=name), pace, started)
-                    tables[name].update(jobs, counters)
-                    for job in tables[name].overdue():
-                        if stopping.is_set():
-                            return
-                        tell(tables[name].run(job, stopping.is_set))
-                pause = max(min([tick, *(table.next_due - time.monotonic() for table in tables.values())]), 0)
-            except Exception as error:  # A full disk or a locked file may pass, and the host must not notice.
-                log.warning("the scheduler was interrupted by %s", type(error).__name__)
+
+@contextmanager
+def surviving(what: str) -> Iterator[None]:
+    """A full disk or a restart may pass, and the host must not notice. The error's message could quote anything."""
+    try:
+        yield
+    except Exception as error:
+        log.warning("%s was interrupted by %s", what, type(error).__name__)
+
+
+def _run(lane: Lane, tell: Tell, stopping: threading.Event) -> None:
+    next_round = 0.0
+    while not stopping.wait(max(next_round - time.monotonic(), 0)):
+        next_round = time.monotonic() + lane.tick
+        with surviving("the scheduler"):
+            for name in lane.waiting():
+                if stopping.is_set():
+                    return
+                pause = lane.visit(name, stopping.is_set, tell)
+                next_round = min(next_round, time.monotonic() + pause)
