@@ -41,6 +41,7 @@ for function in (
     connecting.pause,
     connecting.resume,
     running.daemon,
+    running.worker,
     running.chat,
     upkeep.status,
     upkeep.config,

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from sqlalchemy import Connection, Executable, bindparam, func, select
+from sqlalchemy import Executable, bindparam, func, select
 
 from nightschool.model.results import Run
 from nightschool.store import events, tables
-from nightschool.store.tables import job_runs, learning_watermarks, workspaces
+from nightschool.store.tables import job_runs, learning_watermarks
 from nightschool.store.transaction import Transaction, load, own
 
 STATEMENTS = "statements"  # The learner whose watermark says which messages are unread.
@@ -27,11 +27,6 @@ def watermark(tx: Transaction, learner: str, source: str) -> int:
 
 def set_watermark(tx: Transaction, learner: str, source: str, seq: int) -> None:
     tx.put(learning_watermarks, {"seq": seq}, learner=learner, source=source)
-
-
-def turn(tx: Transaction, job: str) -> int:
-    """How often a scheduler, in any process, has started this periodic job."""
-    return watermark(tx, _TURNS, job)
 
 
 def turns(tx: Transaction) -> dict[str, int]:
@@ -80,9 +75,3 @@ def add_run(tx: Transaction, run: Run) -> None:
 def runs(tx: Transaction, job: str, limit: int = _RUNS_KEPT) -> list[Run]:
     """The newest first."""
     return [load(Run, row) for row in tx.run(_RUNS, job=job, limit=limit)]
-
-
-def activity(connection: Connection) -> dict[str, tuple[int, ...]]:
-    """Every workspace, with the counters that move when it has new work."""
-    rows = connection.execute(select(*workspaces.c["workspace", "seq", "revision", "epoch"]))
-    return {name: tuple(counters) for name, *counters in rows}
