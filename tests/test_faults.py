@@ -1,4 +1,4 @@
-"""After each fault, all that was acknowledged is there, each event was learned from once, and nothing erased is back."""
+"""After each fault, what was acknowledged is there, each event was learned from once, and nothing erased is back."""
 
 import random
 import signal

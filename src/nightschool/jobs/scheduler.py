@@ -10,6 +10,7 @@ from functools import partial
 from nightschool.jobs.job import log
 from nightschool.jobs.registry import Registry
 from nightschool.jobs.timetable import Crew, Notice, Pace, Timetable
+from nightschool.model.errors import StorageError
 from nightschool.store import agendas
 from nightschool.workspace import Workspace
 
@@ -88,11 +89,11 @@ class Scheduler:
 
 @contextmanager
 def surviving(what: str) -> Iterator[None]:
-    """A full disk or a restart may pass, and the host must not notice. The error's message could quote anything."""
+    """A full disk or a restart may pass, and the host must not notice."""
     try:
         yield
-    except Exception as error:
-        log.warning("%s was interrupted by %s", what, type(error).__name__)
+    except Exception as error:  # Any other's message could quote what was recorded.
+        log.warning("%s was interrupted: %s", what, error if isinstance(error, StorageError) else type(error).__name__)
 
 
 def _run(lane: Lane, tell: Tell, stopping: threading.Event) -> None:

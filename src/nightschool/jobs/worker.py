@@ -95,7 +95,7 @@ class _Shift:
             install_signal_handlers=False,
         )
         async with app.open_async():
-            running, next_upkeep = asyncio.create_task(worker.run()), 0.0
+            running, next_upkeep = asyncio.create_task(worker.run()), 0.0  # type: ignore[no-untyped-call]
             while not (running.done() or stopping.is_set()):
                 with surviving("the queue"):
                     if worker.worker_id and time.monotonic() > next_upkeep:

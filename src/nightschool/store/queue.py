@@ -11,7 +11,8 @@ from nightschool.store.postgres import SCHEMA, Postgres
 if TYPE_CHECKING:
     from procrastinate import PsycopgConnector
 
-_POOL = {"min_size": 1, "max_size": 2, "timeout": 5}  # Giving up soon is quicker than the pool's growing pauses.
+# After an outage, starting again is quicker than waiting out the pool's growing pauses.
+_POOL: dict[str, Any] = {"min_size": 1, "max_size": 2, "timeout": 5}
 
 
 def install(database: Database) -> None:
