@@ -10,6 +10,7 @@ from nightschool.recall.entries import describe, embedded_passages
 from nightschool.store import index, progress
 
 _BATCH = 256
+_REREAD = 16  # Revisions. Looking at so few again is cheaper than a write to say that they were seen.
 
 
 def _index(work: Work) -> None:
@@ -21,8 +22,13 @@ def _index(work: Work) -> None:
 
 def _index_memories(work: Work) -> bool:
     space, encoder = work.space, work.space.encoder
+    source = f"memories by {encoder.id}"  # Its watermark is a revision.
     with space.transaction() as tx:
-        batch = index.unindexed_memories(tx, encoder.id, _BATCH, private=not encoder.remote)
+        mark, seen = progress.watermark(tx, index.INDEXER, source), tx.counters
+        batch = index.unindexed_memories(tx, encoder.id, mark, _BATCH, private=not encoder.remote)
+    if not batch and seen.revision > mark + _REREAD:
+        with space.transaction(write=True) as tx:
+            progress.set_watermark(tx, index.INDEXER, source, seen.revision if tx.counters.epoch == seen.epoch else 0)
     if batch:
         vectors = encoder.encode([memory.text for memory in batch])
         with space.transaction(write=True) as tx:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from nightschool.language.words import words
 from nightschool.model.events import Event
 from nightschool.model.memories import Change, Kind, Memory
 from nightschool.model.settings import Settings
@@ -30,6 +31,10 @@ class Known:
         """Who each named scope is about."""
         with self.space.transaction() as tx:
             return {scope: name for scope, _, name in settings.stored(tx, name="name")}
+
+    @cached_property
+    def name_words(self) -> dict[str, list[str]]:
+        return {scope: words(name) for scope, name in self.names.items()}
 
     def memories(self, kind: Kind) -> list[Memory]:
         with self.space.transaction() as tx:

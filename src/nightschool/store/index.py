@@ -104,9 +104,9 @@ def _memories_after(everywhere: bool) -> Select[*tuple[Any, ...]]:
     return statement if everywhere else statement.where(memories.c.scope == bindparam("scope"))
 
 
-def unindexed_memories(tx: Transaction, model: str, limit: int, *, private: bool) -> list[Memory]:
+def unindexed_memories(tx: Transaction, model: str, after: int, limit: int, *, private: bool) -> list[Memory]:
     statement = memories.select().outerjoin(memory_vectors, _vector).where(own(memories), memory_vectors.c.id.is_(None))
-    statement = statement if private else statement.where(~memories.c.private)
+    statement = statement.where(memories.c.revision > after, *[] if private else [~memories.c.private])
     return [load(Memory, row) for row in tx.run(statement.limit(limit), model=model)]
 
 

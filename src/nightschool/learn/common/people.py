@@ -14,7 +14,7 @@ def place(text: str, kind: Kind, subject: str, known: Known) -> dict[str, Any]:
     """The fields of a proposal that say where it goes: none, one scope, or several for the owner to choose from."""
     if known.scope != GLOBAL or not known.names:  # What is said in one scope never moves to another.
         return {}
-    names = {scope: words(name) for scope, name in known.names.items()}
+    names = known.name_words
     if kind not in ("rule", "commitment") and subject not in (USER, TEAM) and (scopes := _about(text, subject, names)):
         question = {"scopes": scopes, "reason": "Several people have this name. Who is it about?"}
         return question if len(scopes) > 1 else {"scope": scopes[0]}
