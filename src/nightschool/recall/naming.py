@@ -5,9 +5,9 @@ import threading
 
 from nightschool.graph import reading
 from nightschool.language.words import terms, words
-from nightschool.model.graph import SAME_AS, is_plain, key
+from nightschool.model.graph import SAME_AS_ID, is_plain, key
 from nightschool.model.scopes import EVERY_SCOPE
-from nightschool.store import schemas
+from nightschool.store import schemas, triples
 from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
@@ -21,7 +21,7 @@ class Names:
         self.lock = threading.Lock()
         self.revision = -1
         self.graphs: dict[str, int] = {}
-        self.aliased: frozenset[str] = frozenset()  # The longest word of each name that has another.
+        self.aliased: frozenset[str] = frozenset()  # The longest word of each plain name that has another.
 
     def __len__(self) -> int:
         return len(self.aliased)
@@ -33,7 +33,8 @@ def open_names(space: Workspace, tx: Transaction, scopes: tuple[str, ...]) -> Na
         if names.revision != tx.counters.revision:
             graphs = schemas.graphs(tx, **({} if EVERY_SCOPE in scopes else {"scope": list(scopes)}))
             if graphs != names.graphs:
-                ends = (name for link in reading.find(tx, scopes, predicate=SAME_AS) for name in link[:3:2])
+                links = triples.fetch(tx, scope=None if EVERY_SCOPE in scopes else scopes, p=[SAME_AS_ID])
+                ends = (name for link in links for name in (link.subject, link.object) if is_plain(name))
                 names.aliased = frozenset(max(words(name), key=len, default="") for name in ends)
             names.graphs, names.revision = graphs, tx.counters.revision
     return names

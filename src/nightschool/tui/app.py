@@ -95,7 +95,8 @@ class ChatApp(App[None]):
         self._queued.append(typed)
         async with self._answering:
             if typed.lower() in ("/quit", "/exit"):
-                return self.exit()
+                self.exit()
+                return
             await self._refresh_status("thinking…")
             self._queued.remove(typed)
             self._show(await self._attempt(lambda: self._chat.respond(typed)) or ())
