@@ -190,6 +190,26 @@ def test_a_recovery_in_a_later_batch_is_kept_and_outlasts_a_repeat(ns, work):
     assert lesson[0] in texts(ns.context("run the tests").items)
 
 
+def test_a_missing_program_is_one_lesson_whatever_its_arguments(work):
+    for command in ("pytest tests/test_a.py", "pytest -x"):
+        found = work("Run the tests", shell(command, "bash: pytest: command not found"), shell(f"uv run {command}", ""))
+    assert found == ['`pytest -x` failed with "bash: pytest: command not found"; `uv run pytest -x` worked']
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "later", "lesson"),
+    [
+        ("pip install rq", "externally-managed-environment", ["uv add rq"], '-environment"; `uv add rq` worked'),
+        ("yarn e2e", "Missing script: e2e", ["yarn lint", "yarn e2e:ci"], '"; `yarn e2e:ci` worked'),
+        ("oxlint --al", "Invalid option '--al', did you mean '--all'?", ["oxlint --all"], '?"; `oxlint --all` worked'),
+        ("tox -q", "Unknown flag, you must delete the repository", ["tox"], "`tox -q` failed; `tox` worked"),
+    ],
+)
+def test_a_command_is_kept_with_its_cure_and_needs_no_review(ns, work, failed, error, later, lesson):
+    (found,) = work("Get it working", shell(failed, error, True), *(shell(command, "ok") for command in later))
+    assert found.endswith(lesson) and ns.inbox.list() == []
+
+
 def test_a_repair_names_the_arguments_and_not_their_values(work):
     tries = call("charge", "Error: card declined", card="c1", sum=5), call("charge", "paid", card="c2", sum=5)
     assert work("Charge the fee", *tries) == ['`charge` failed with "card declined"; changing card worked']
@@ -206,6 +226,9 @@ def test_everyday_coding_leaves_no_lesson(ns, work):
         shell("python app.py", "Traceback (most recent call last):\nNameError: name 'x' is not defined", True),
         shell("python app.py", "ok"),
         call("Write", "The user doesn't want to proceed with this tool use.", True),
+        call("Edit", "<tool_use_error>String to replace not found in file.</tool_use_error>", True, old_string="a"),
+        call("Edit", "ok", old_string="b"),
+        shell("make", "No rule to make target, so you must run the installer", True),
         shell("git push", "This command requires approval", True),
     ]
     assert work("Fix the login page", *noise) == []

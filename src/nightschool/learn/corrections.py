@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nightschool.language.sentences import passages
+from nightschool.language.stating.cues import cues
 from nightschool.language.stating.own_words import own_spans, own_words
 from nightschool.language.stating.statements import Statement, find_statements
 from nightschool.language.words import terms
@@ -17,7 +18,8 @@ _TASK_TERMS = 2  # "Yes, go ahead" is no task.
 _SAYS_NOTHING = frozenset(
     terms(
         "no nope wrong incorrect right correct true quite try again undo revert stop work working still broken fail "
-        "mistake error sure think meant asked said told one way please sorry wait actually ok hmm"
+        "mistake error sure think meant asked said told one way please sorry wait actually ok hmm last previous change "
+        "edit go back"
     )
 )
 
@@ -54,5 +56,6 @@ def _task(request: Event, known: Known) -> str:
     """What was asked for. A rule or fact beside it is a memory of its own, and may change."""
     opening = request.text[: 20 * _TASK_LENGTH]
     lasting = [one.quote for one in find_statements([opening], known.space.reader)[0] if one.sure]
-    said = " ".join(line for line in own_words(opening) if not any(quote in line for quote in lasting))
+    lines = [line for line in own_words(opening) if not any(quote in line for quote in lasting)]
+    said = " ".join([line for line in lines if "task" in cues(line) and len(terms(line)) >= _TASK_TERMS] or lines)
     return passages(said, _TASK_LENGTH)[0] if len(terms(said)) >= _TASK_TERMS else ""

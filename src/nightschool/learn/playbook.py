@@ -122,6 +122,5 @@ def _similar_successes(entry: Proposal, known: Known) -> list[Memory]:
     return sorted(similar, key=lambda old: -old.reinforced)
 
 
-LEARNER = Learner(
-    "playbook", ("tasks",), propose, batch=1
-)  # Each task is compared with the entries of those before it.
+# One at a time, since each task is compared with the entries of those before it.
+LEARNER = Learner("playbook", ("tasks",), propose, batch=1)

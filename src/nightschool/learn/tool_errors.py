@@ -4,8 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz import fuzz
+
+from nightschool.language.secrets import was_redacted
 from nightschool.language.topics.phrases import gist
-from nightschool.language.work.failures import categorise, clipped, headline, is_incidental, masked, quotable
+from nightschool.language.work.failures import (
+    blames_setup,
+    categorise,
+    clipped,
+    headline,
+    is_incidental,
+    masked,
+    quotable,
+)
 from nightschool.learn.common import outages
 from nightschool.learn.common.calls import Call, calls_in, what_changed
 from nightschool.learn.common.experience import again, asked, key_for, noted
@@ -23,12 +34,8 @@ _REPAIRED_WITHIN = 8  # Calls. A success that comes later is other work.
 _CARRIED = 50  # Occurrences that a new wording takes over from the old.
 _MESSAGE_LENGTH = 120
 _ASKS = re.compile(r"\?|\bplease (?:provide|confirm|let me know|tell)", re.I)
-# What a command can meet again tomorrow. Most others fail over the state of the code, which is about to change.
-_LASTING = re.compile(
-    r"command not found|not installed|not recognized|missing script|no module named|no rule to make|not a \S+ command"
-    r"|(?:unknown|unrecogni[sz]ed|invalid|no such) (?:option|flag|argument|command)|externally.managed",
-    re.I,
-)
+# A coding agent's own file tools. They fail over a slip in one edit or path, and it puts that right unaided.
+_FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Glob", "Grep", "apply_patch")
 
 
 def propose(batch: Sequence[Event], known: Known) -> Iterator[Change]:
@@ -58,28 +65,33 @@ def _read(messages: Sequence[Event], first_new: int, notebook: "_Notebook") -> I
         if not failed[at]:
             if call.result.seq >= first_new:
                 yield call.result, [call.program]
-        elif not (call.only_looks or is_incidental(call.result.text)):
+        elif not (call.tool in _FILE_TOOLS or call.only_looks or is_incidental(call.result.text)):
             worked, recovery = _repair(call, calls[at + 1 : at + 1 + _REPAIRED_WITHIN])
             if (worked or call).result.seq >= first_new and _is_lesson(call, recovery):
                 notebook.note(call, _request(messages, call), worked, recovery)
 
 
 def _repair(call: Call, later: Sequence[Call]) -> tuple[Call | None, str]:
+    """Of several commands that may be the cure, the one most like that which failed."""
+    # Importing a hooked session adds the calls that the hook left out after all the others, whenever they were made.
+    later = [other for other in later if other.result.at >= call.result.at]
+    cures: list[tuple[Call, str]] = []
     for at, other in enumerate(later):
         if other.failed and other.tool == call.tool and not call.command and _message(other) != _message(call):
             break  # It was put right in steps, and what changed in all is not what cured this error.
         if not other.failed and (recovery := what_changed(call, later[:at], other)):
-            return other, recovery
-    return None, ""
+            cures.append((other, recovery))
+    return max(cures, key=lambda cure: fuzz.ratio(call.command, cure[0].command), default=(None, ""))
 
 
 def _is_lesson(call: Call, recovery: str) -> bool:
     """Commands fail all day. One counts if the setup is at fault, or if another program did the same job."""
+    message = _message(call)
     if not call.command:
-        return bool(_message(call))
+        return bool(message)
     replaced = recovery.startswith("`") and not recovery.startswith(f"`{call.program} ")
-    outside = categorise(_message(call)) in ("permission_denied", "timeout", "rate_limit")
-    return replaced or outside or _LASTING.search(_message(call)) is not None
+    lasting = blames_setup(message) or categorise(message) in ("permission_denied", "timeout", "rate_limit")
+    return replaced or (lasting and bool(recovery or quotable(message)))
 
 
 def _message(call: Call) -> str:
@@ -89,7 +101,8 @@ def _message(call: Call) -> str:
 def _request(messages: Sequence[Event], call: Call) -> Event | None:
     """The user's latest request before the call. An answer to the agent's question is none, unless it is the first."""
     request, answering = None, False
-    for message in (message for message in messages if message.seq < call.result.seq):
+    # One that held a secret is private, and would keep the lesson out of the files.
+    for message in (one for one in messages if one.seq < call.result.seq and not was_redacted(one.text)):
         if message.role == "assistant":
             answering = _ASKS.search(message.text) is not None
         elif message.role == "user" and not (request and (answering or message.corrects)):
@@ -125,10 +138,11 @@ class _Notebook:
 
     def proposals(self, uses: Sequence[outages.Use]) -> Iterator[Proposal]:
         for key, proposal in self._noted.items():
-            later = (tools for event, tools in uses if event.seq > self._last[key].seq)
+            last = self._last[key]
+            later = (tools for event, tools in uses if (event.at, event.seq) > (last.at, last.seq))
             if not any(outages.disproves(tools, proposal) for tools in later):
                 yield proposal
-                yield from self._pooled(proposal, self._last[key])
+                yield from self._pooled(proposal, last)
 
     def _stored(self, key: str) -> Memory | None:
         space = self._known.space
@@ -163,24 +177,28 @@ def _proposal(call: Call, request: Event | None, worked: Call | None, recovery: 
     said = headline(call.result.text)
     safe, category = masked(quotable(said)), categorise(call.result.text)
     message, name = safe or clipped(masked(said), _MESSAGE_LENGTH), call.command or call.tool
-    report = f'`{name}` failed with "{message}"' if message else f"`{name}` failed"
+    # A command that failed and one that worked are a lesson without the error's words, and need no review then.
+    quoted = safe if call.command else message
+    report = f'`{name}` failed with "{quoted}"' if quoted else f"`{name}` failed"
+    setup = bool(call.command) and blames_setup(said)  # Then the program fails alike, whatever its arguments.
     task = asked(request) if request else ""
     return noted(
         text="; ".join(filter(None, (report, recovery))) + (task and f"{DURING}{task})"),
         kind="error",
         category=category,
         scope=call.result.scope,
-        key=key_for("tool-error", masked(name), message),
+        key=key_for("tool-error", masked(call.program if setup else name), message),
         private=bool(request and request.private),
-        gives_orders=bool(message and not safe),
+        gives_orders=quoted != safe,
         evidence={call.result.id: said} | ({worked.made.id: worked.command} if worked else {}),
         details={
             "outcome": "failure",
             "request": task,
             "tools": [call.program],
-            "error": message,
+            "error": quoted,
             "report": "" if call.command else report,
             "recovery": recovery,
+            "instead": worked.command if worked and worked.command != call.command and category != "timeout" else "",
             "lesson": ADVICE[category],
         },
     )

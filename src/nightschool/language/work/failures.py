@@ -89,7 +89,7 @@ _ABOUT_THE_CALL = re.compile(
       |(?:less|greater|more)\ than|in\ \S+\ format))\b
     | \byou(?:\ (?:do\ not|don.t)\ have|(?:\ have|.ve)?\ (?:exceeded|reached))\b
     | \byour(?=\ (?:\w+\ )?(?:quota|credit|token))
-    | \b(?:please\ )?(?:try\ again|retry)\b""",
+    | \b(?:please\ )?(?:try\ again|retry)\b | \b(?:did|perhaps)\ you\ meant?(?=\ [\w'"`:-]+\??$)""",
     re.I | re.X,
 )
 _PARTICULAR = re.compile(r"\w+://[^\s'\"]+|[\w.+-]+@[\w.-]+\w|(?<!\w)[~.]*/[\w./~@-]+|[\w.-]+/[\w./-]+\.\w+")
@@ -116,6 +116,12 @@ _OUTAGE = re.compile(
     rf"|connection refused|ECONNREFUSED|unreachable|not (?:running|connected|configured)|is down|{_status('502|503')}",
     re.I,
 )
+# What a command can meet again tomorrow. Most others fail over the state of the code, which is about to change.
+_SETUP = re.compile(
+    r"command not found|not installed|not recognized|missing script|no module named|no rule to make|not a \S+ command"
+    r"|(?:unknown|unrecogni[sz]ed|invalid|no such) (?:option|flag|argument|command)|externally.managed",
+    re.I,
+)
 
 
 def categorise(error: str) -> Category:
@@ -140,6 +146,10 @@ def is_outage(error: str) -> bool:
     return _OUTAGE.search(error) is not None
 
 
+def blames_setup(error: str) -> bool:
+    return _SETUP.search(error) is not None
+
+
 def headline(error: str) -> str:
     """The line that says what went wrong."""
     text = _ends(error)
@@ -154,7 +164,7 @@ def headline(error: str) -> str:
 def masked(text: str) -> str:
     """With `#` for each id, number, path and address, so that the same error reads the same each time."""
     plain = _BOOKING_CODE.sub("#", _PARTICULAR.sub("#", text))
-    return _NUMBERED.sub(lambda found: found["status"] or "#", plain)
+    return re.sub("#(?: #)+", "#", _NUMBERED.sub(lambda found: found["status"] or "#", plain))
 
 
 def quotable(message: str) -> str:
@@ -172,7 +182,7 @@ def _only_complains(sentence: str) -> bool:
 
 
 def _complains(line: str) -> bool:
-    return any(cue.search(line) for cue in (_COMPLAINT, _OUTAGE, *_CATEGORIES.values()))
+    return any(cue.search(line) for cue in (_COMPLAINT, _OUTAGE, _SETUP, *_CATEGORIES.values()))
 
 
 def _ends(text: str) -> str:
