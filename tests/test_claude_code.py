@@ -76,17 +76,38 @@ def test_context_that_never_arrived_is_told_next_time_and_the_prompt_is_still_re
     assert RULE in send("UserPromptSubmit", prompt="Carry on")
 
 
-@pytest.mark.parametrize("file", ["shop/CLAUDE.md", "CLAUDE.local.md", "home/CLAUDE.md", "shop/AGENTS.md"])
+FILES = ["shop/CLAUDE.md", "CLAUDE.local.md", "home/CLAUDE.md", "shop/AGENTS.md"]
+
+
+@pytest.mark.parametrize("file", [*FILES, "shop/.claude/rules/team/git.md", "home/rules/git.md"])
 def test_what_claude_md_says_is_left_out_but_not_its_opposite(ns, send, shop, tmp_path, file):
     for rule in ("Never push to main.", "Always run the tests before committing.", "Always squash merges."):
         ns.remember(rule)
     (shop / "CLAUDE.md").write_text("See @AGENTS.md and @CLAUDE.md\n")
-    (tmp_path / "home").mkdir()
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / file).write_text(
         "## Git\n- Run **tests** before you commit\n\n## Never\n- Push to main\n- Squash merges\n"
     )
     told = send("SessionStart", source="startup")
     assert "squash" in told and "main" not in told and "tests" not in told
+
+
+def test_a_rule_file_for_some_paths_may_never_be_loaded_and_so_hides_nothing(ns, send, shop):
+    ns.remember(RULE)
+    (rules := shop / ".claude/rules").mkdir(parents=True)
+    (rules / "web.md").write_text(f"---\ndescription: Web\npaths:\n  - web/**\n---\n{RULE}\n")
+    assert RULE in send("SessionStart", source="startup")
+
+
+def test_a_session_starts_with_its_projects_facts_and_the_commands_that_work(ns, send, shop, blog):
+    ns.remember("The API runs on port 8010.", kind="fact", scope=f"project:{shop}")
+    ns.remember("I keep bees.")
+    send("PostToolUseFailure", **bash("pytest -x", "t1", error="Exit code 127\nbash: pytest: command not found"))
+    send("PostToolUse", **bash("uv run pytest -x", "t2"))
+    ns.learn()
+    told = send("SessionStart", "s2", source="startup")
+    assert "port 8010" in told and "`uv run pytest -x` worked" in told and "bees" not in told
+    assert send("SessionStart", "s3", blog, source="startup") == ""
 
 
 def test_the_waiting_count_shows_at_the_start_and_when_it_changes_pitfall_32(ns, send, shop, clock, tmp_path):
@@ -212,10 +233,31 @@ def test_importing_a_hooked_session_adds_only_what_the_hook_left_out(ns, send, s
     assert [memory.reinforced for memory in ns.memories.list(kind="rule")] == [0, 0]
 
 
+def test_an_earlier_call_that_an_import_adds_is_no_recovery(ns, send, shop, tmp_path):
+    send("PostToolUse", **bash("make all", "t1"))
+    send("PostToolUseFailure", **bash("make docs", "t2", error="No rule to make target"))
+    turns = [("assistant", [use("t1", "make all")]), ("user", [result("t1", "ok")])]
+    assert ns.import_(transcript(tmp_path / "s1.jsonl", shop, turns)).added == 2
+    assert texts(ns.learn().learned) == ['`make docs` failed with "No rule to make target"']
+
+
 def test_a_hooked_prompt_is_known_at_the_end_of_a_long_transcript(ns, send, shop, tmp_path):
     send("UserPromptSubmit", prompt=RULE)
     turns = [*(("assistant", f"Step {number}.") for number in range(2100)), ("user", RULE)]
     assert ns.import_(transcript(tmp_path / "s1.jsonl", shop, turns)).added == 2100
+
+
+def test_the_files_read_well_as_they_are_and_hold_each_lesson_once(ns, send, shop):
+    ns.settings.update(scope=f"project:{shop}", folder=shop)
+    for text in ("The API runs on port 8010.", "Always set `NODE_ENV` in run_all.sh!"):
+        send("UserPromptSubmit", prompt=f"/learn {text}")
+    send("UserPromptSubmit", prompt="Build the docs")
+    send("UserPromptSubmit", prompt="Try it with DB_PASSWORD=fake-otter-4471 in the shell")
+    send("PostToolUseFailure", **bash("make docs", "t1", error="No rule to make target"))
+    ns.learn()
+    memory, mistakes = ((shop / ".nightschool" / name).read_text() for name in ("MEMORY.md", "MISTAKES.md"))
+    assert memory.index("Always set `NODE_ENV` in run_all.sh!") < memory.index("8010") and "make" not in memory
+    assert '`make docs` failed with "No rule to make target"\n' in mistakes
 
 
 def test_no_secret_reaches_the_disk_and_erasing_the_project_leaves_nothing_of_it(ns, send, shop, on_disk):

@@ -45,12 +45,12 @@ def _memories(space: Workspace, folder: str) -> int:
         zone = settings.read(tx).zone
         kinds: defaultdict[str, list[Memory]] = defaultdict(list)
         for memory in memories.listed(tx, status=["active"], scope=list(_zones(tx, folder))):
-            if not memory.private and not part_of_agent(memory):
+            if not (memory.private or memory.category or part_of_agent(memory)):  # A category marks a mistake.
                 kinds[memory.kind].append(memory)
         sections = (
             f"\n## {kind.capitalize()}\n\n"
             + "".join(f"- {m.at.astimezone(zone):%Y-%m-%d}: {escape(m.text)}\n" for m in found)
-            for kind, found in sorted(kinds.items())
+            for kind, found in sorted(kinds.items(), key=lambda item: (item[0] != "rule", item[0]))
         )
         return replace_file(_home(folder) / "MEMORY.md", _HEAD + "".join(sections))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from nightschool.language.sanitise import printable
 from nightschool.model.feedback import FeedbackGroup
 from nightschool.model.memories import Memory
+from nightschool.model.playbook import DURING
 from nightschool.store.files import read_exactly, replace_file
 
 BEGIN, END = "<!-- nightschool:begin -->", "<!-- nightschool:end -->"
@@ -15,7 +16,8 @@ LISTED = 50  # In each section. An agent may be given the whole file to read.
 
 _NOTICE = "<!-- Nightschool rewrites what is between its markers. Keep your own notes outside them. -->"
 _FEEDBACK, _FAILURES = "## Rejected or edited lately", "## Recent corrections and failures"
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~!#@$]")
+# A code span stays as it is, if it would be harmless even where it was not read as one.
+_MARKUP = re.compile(r"(?P<code>(?<!`)`[^\\`\[\]<&@]+`(?!`))|[\\`*\[\]<>&|~@$]|(?<![^\W_])_|_(?![^\W_])")
 _LINE = r"(?:^|(?<=\A\ufeff))[ \t]*({})[ \t]*(?:\r?\n|\Z)"
 _MARKER = re.compile(_LINE.format(f"{BEGIN}|{END}"), re.M)
 _ENTRY = r"- \d{4}-\d\d-\d\d · [^·\n]+ · [^\r\n]*"
@@ -24,7 +26,7 @@ _OURS = re.compile(_LINE.format("|".join((BEGIN, END, _NOTICE, _FEEDBACK, _FAILU
 
 def escape(text: str) -> str:
     """One line that renders as the text it is, with no link, image or HTML, and so with no marker."""
-    return _MARKUP.sub(lambda mark: "&lt;" if mark[0] == "<" else f"\\{mark[0]}", printable(text))
+    return _MARKUP.sub(lambda mark: mark["code"] or ("&lt;" if mark[0] == "<" else f"\\{mark[0]}"), printable(text))
 
 
 def write_mistakes(path: Path, groups: Sequence[FeedbackGroup], failures: Sequence[Memory], zone: tzinfo) -> bool:
@@ -33,7 +35,7 @@ def write_mistakes(path: Path, groups: Sequence[FeedbackGroup], failures: Sequen
 
     sections = {
         _FEEDBACK: [entry(group.last_seen, _counts(group), _described(group)) for group in groups[:LISTED]],
-        _FAILURES: [entry(memory.at, str(memory.category).replace("_", " "), memory.text) for memory in failures],
+        _FAILURES: [entry(memory.at, str(memory.category).replace("_", " "), _told(memory)) for memory in failures],
     }
     lines = [line for title, entries in sections.items() if entries for line in ("", title, "", *entries)]
     target = path.resolve()
@@ -55,6 +57,11 @@ def spliced(text: str, lines: Sequence[str]) -> str:
     notes = _OURS.sub("", text)
     gap = newline if notes.endswith("\n") else 2 * newline
     return f"{notes}{gap}{BEGIN}{newline}{body}{END}{newline}"
+
+
+def _told(failure: Memory) -> str:
+    """An error's request is there only to find it by."""
+    return failure.text.partition(DURING)[0] if failure.kind == "error" else failure.text
 
 
 def _counts(group: FeedbackGroup) -> str:

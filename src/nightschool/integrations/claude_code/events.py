@@ -79,5 +79,5 @@ def _may_recover(ns: Nightschool, event: HookEvent, scope: str, session: str) ->
         return True
     command = event.tool_input.get("command", "") if isinstance(event.tool_input, dict) else ""
     used = {event.tool_name, *str(command).split()}
-    failures = (memory.details for memory in ns.memories.list(kind="error"))
+    failures = (memory.details for memory in ns.memories.list(scope=scope, kind="error"))
     return any(used.intersection(one.get("tools", ())) and is_outage(one.get("error", "")) for one in failures)
