@@ -3,6 +3,8 @@
 import asyncio
 import copy
 import json
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -327,6 +329,31 @@ def test_a_locked_database_holds_up_no_call_and_loses_no_message(ns, db, provide
         assert ns.status().problems == ["the openai (recording) integration failed: TimeoutError"]
     finish_late_work()
     assert recorded(ns) == [["One", "Reply 1.", "Two", "Reply 2."]] and ns.status().problems == []
+
+
+LATE_SCRIPT = """
+import threading, time
+from datetime import UTC, datetime
+from openai import OpenAI
+from nightschool import Nightschool
+from nightschool.integrations.patience import WAITS
+
+def slow_clock():
+    time.sleep(0.3 * (threading.current_thread().name == "nightschool-turn"))
+    return datetime.now(UTC)
+
+WAITS["recording"] = 0
+for text in ("Closed", "Left open"):
+    ns = Nightschool(clock=slow_clock)
+    ns.wrap(OpenAI(), learn=False).responses.create(model="m", input=text)
+    if text == "Closed":
+        ns.close()
+"""
+
+
+def test_a_late_recording_outlasts_closing_and_the_end_of_a_short_script(ns, provider):
+    subprocess.run([sys.executable, "-c", LATE_SCRIPT], check=True)
+    assert recorded(ns) == [["Closed", "Reply 1."], ["Left open", "Reply 2."]]
 
 
 def test_a_slow_context_holds_up_one_call_and_costs_no_other_user_theirs(db, provider, connect, monkeypatch):

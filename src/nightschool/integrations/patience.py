@@ -1,6 +1,8 @@
 """Bounds how long a host waits for Nightschool. Work that is late, as on a locked database, finishes by itself."""
 
+import atexit
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -8,6 +10,7 @@ from weakref import WeakKeyDictionary
 from nightschool.client import Nightschool
 from nightschool.integrations.shield import shielded
 from nightschool.store.database import Database
+from nightschool.store.engine import WAIT_SECONDS
 
 T = TypeVar("T")
 
@@ -26,7 +29,9 @@ def attempt(ns: Nightschool, name: str, step: str, work: Callable[[], T]) -> T |
     """
     label, results = f"{name} ({step})", []
     lane = step if step == "recording" else (step, ns._space.name, ns._scope)
-    late = _late.setdefault(ns._space.database, {})
+    if (late := _late.get(ns._space.database)) is None:
+        late = _late.setdefault(ns._space.database, {})
+        ns._unfinished.callback(_finish_recording, late)
     for finished in [thread for thread in late.copy() if not thread.is_alive()]:
         late.pop(finished, None)
     ahead = [thread for thread, its_lane in late.copy().items() if its_lane == lane]
@@ -51,3 +56,17 @@ def attempt(ns: Nightschool, name: str, step: str, work: Callable[[], T]) -> T |
     with shielded(ns, label):
         raise TimeoutError
     return None
+
+
+def _finish_recording(late: dict[threading.Thread, object]) -> None:
+    """Waits for them all as long as any one writer would wait for the database."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    for thread, lane in late.copy().items():
+        if lane == "recording":
+            thread.join(deadline - time.monotonic())
+
+
+@atexit.register
+def _before_exit() -> None:
+    for late in list(_late.values()):
+        _finish_recording(late)

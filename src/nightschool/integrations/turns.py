@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from nightschool.client import Nightschool
 from nightschool.integrations.patience import attempt
+from nightschool.integrations.shield import shielded
 from nightschool.language.sanitise import OPENING
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Draft
@@ -86,15 +87,16 @@ class Turn:
     def record(self, reply: Callable[[], Iterable[Any]] = list, response: str | None = None) -> None:
         """Record the request, once, and the messages that `reply` returns. `response` is the reply's id."""
 
-        def write() -> None:
+        def write() -> bool:
             said, session = [draft for message in reply() for draft in self._drafts(message)], self._find_session()
             with self._space.transaction(write=True) as tx:
                 self._history.record(tx, session, said, response, again=self._recorded)
             self._session, self._recorded = session, True
-            if self._host.learn:
-                self._ns.start()
+            return True
 
-        self._step("recording", write)
+        if self._step("recording", write) and self._host.learn:  # Not after a late one, which may end during `close`.
+            with shielded(self._ns, self._host.name):
+                self._ns.start()
 
     def _step(self, step: str, work: Callable[[], T]) -> T | None:
         return attempt(self._ns, self._host.name, step, work)
