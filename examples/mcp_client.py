@@ -1,4 +1,4 @@
-"""An agent passes a correction on over MCP, the owner approves it, and the next conversation has it."""
+"""An agent passes a correction on over MCP, the owner approves it, and the next task is given it."""
 
 import asyncio
 import os
@@ -10,14 +10,14 @@ from mcp import Client, StdioServerParameters
 from nightschool import Nightschool
 
 
-async def converse(db, tool, **arguments):
+async def main(ns, db):
     args = ["-m", "nightschool", "mcp", "--db", db]
     async with Client(StdioServerParameters(command=sys.executable, args=args, env=dict(os.environ))) as client:
-        print((await client.call_tool(tool, arguments)).content[0].text)
+        lesson = {"type": "memory", "content": "Never mention pricing in a first email."}
+        await client.call_tool("suggest_improvement", lesson | {"reason": "I was told.", "confidence": 0.9})
+        ns.inbox.approve(ns.inbox.list()[0].id)
+        print((await client.call_tool("get_context", {"request": "Write to a new lead"})).content[0].text)
 
 
 with TemporaryDirectory() as folder, Nightschool(db := f"{folder}/agent.db") as ns:
-    rule = "Never mention pricing in a first email."
-    asyncio.run(converse(db, "suggest_improvement", type="memory", content=rule, reason="I was told.", confidence=0.9))
-    ns.inbox.approve(ns.inbox.list()[0].id)
-    asyncio.run(converse(db, "get_context", request="Write to a new lead"))
+    asyncio.run(main(ns, db))

@@ -1,7 +1,6 @@
 """Sends Claude Code's events to the real hook process, or straight to the handler that it calls."""
 
 import json
-import signal
 import subprocess
 import sys
 import time
@@ -10,6 +9,10 @@ from contextlib import contextmanager
 from nightschool.integrations.claude_code.handler import handle
 
 PROGRAM = [sys.executable, "-m", "nightschool"]
+# A hook that fails if it needs any library which is slow to load.
+_HEAVY = ("typer", "pydantic", "sqlalchemy", "numpy", "rich")
+_WITHOUT = f"import sys; sys.modules.update(dict.fromkeys({_HEAVY})); from nightschool.__main__ import main; main()"
+LIGHT = [sys.executable, "-c", _WITHOUT, "hook"]
 
 
 def repository(path):
@@ -63,4 +66,4 @@ def running(folder, *arguments):
         finally:
             process.terminate()
             process.wait(30)
-    assert process.returncode in (0, -signal.SIGKILL)
+    assert process.returncode == 0

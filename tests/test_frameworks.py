@@ -2,8 +2,7 @@
 
 import asyncio
 import json
-import os
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -146,9 +145,12 @@ def test_a_langgraph_model_needs_no_graph_and_no_thread(ns, provider):
     assert texts(ns.memories.list()) == ["I keep bees."]
 
 
+@pytest.mark.filterwarnings("ignore:asynchronous generator")  # From a second `Runner.run_sync` on one loop.
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_runs_and_its_last_prompt_holds_the_correction(example, provider, tmp_path):
-    subprocess.run([sys.executable, example], check=True, cwd=tmp_path, env=os.environ, capture_output=True)
+def test_an_example_runs_and_its_last_prompt_holds_the_correction(example, provider, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with asyncio.Runner():  # The frameworks' `run_sync` would leave a loop of their own open.
+        runpy.run_path(str(example), run_name="__main__")
     assert "pnpm" in provider.prompt and "lodash" not in provider.prompt
 
 

@@ -1,6 +1,5 @@
 """The official MCP client, against a real subprocess and against the server."""
 
-import json
 import os
 import runpy
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 import anyio
 import httpx2
 import pytest
-from hooking import repository
+from hooking import LIGHT, cards, context_of, event, repository, run_hook
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from serving import client, served
@@ -46,6 +45,7 @@ def url(ns):
 @pytest.fixture
 def over_stdio(db, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
 
     def connect(*options, cwd=tmp_path):
@@ -79,7 +79,9 @@ def suggestion(content, **more):
     return {"type": "memory", "content": content, "reason": "The user corrected me.", "confidence": 0.9} | more
 
 
-async def test_over_stdio_a_correction_is_in_the_next_conversation_once_approved(ns, over_stdio, tmp_path):
+async def test_over_stdio_a_correction_is_in_the_next_conversation_jobs_run_and_hooks_are_answered(
+    ns, over_stdio, tmp_path
+):
     shop = repository(tmp_path / "shop")
     async with over_stdio("--project", cwd=shop) as agent:
         listed = (await agent.list_tools()).tools
@@ -90,16 +92,12 @@ async def test_over_stdio_a_correction_is_in_the_next_conversation_once_approved
     ns.inbox.approve(card.id)
     async with over_stdio(cwd=shop) as agent:
         assert RULE in await call(agent, "get_context", TASK)
-    assert list(tmp_path.rglob("*-hook-*")) == []
-
-
-async def test_over_stdio_the_jobs_run(ns, over_stdio):
-    ns.record.message("I keep bees.", scope="user:ana")
-    async with over_stdio("--scope", "user:ana") as agent:
+        printed, logged = run_hook(event("UserPromptSubmit", shop, prompt="I keep bees."), program=LIGHT)
+        assert RULE in context_of(printed) and not logged
         with anyio.fail_after(60):
-            while not json.loads(await call(agent, "search_memories", {"query": "bees"})):
+            while "I keep bees." not in await profile(agent):
                 await anyio.sleep(0.1)
-        assert "I keep bees." in await profile(agent)
+    assert cards(tmp_path) == []
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

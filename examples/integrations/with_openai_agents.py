@@ -1,5 +1,7 @@
 """A correction in one conversation reaches the next. Needs OPENAI_API_KEY."""
 
+from contextlib import closing
+
 from agents import Agent, Runner, SQLiteSession
 
 from nightschool import Nightschool
@@ -12,6 +14,7 @@ with Nightschool("agent.db") as ns:
     agent = Agent(name="Helper", tools=tools(ana))
 
     for day, conversation in WEEK.items():
-        session = LearningSession(ana, SQLiteSession(day))
-        for text in conversation:
-            print(Runner.run_sync(agent, text, session=session, run_config=session.run_config).final_output)
+        with closing(SQLiteSession(day)) as history:
+            session = LearningSession(ana, history)
+            for text in conversation:
+                print(Runner.run_sync(agent, text, session=session, run_config=session.run_config).final_output)
