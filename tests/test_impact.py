@@ -70,18 +70,29 @@ def test_the_order_of_recording_and_of_job_runs_changes_nothing(ns, order, runs)
         ({"label": "escalated", "resolved": True}, 0),
         ({"label": "engaged", "score": 0}, 0),
         ({"label": "ticket closed", "resolved": True}, 1),
+        ({"label": "Came back"}, 1),
+        ({"label": "no-show"}, 0),
         ({"label": "ticket closed"}, None),
     ],
 )
 def test_the_score_decides_then_the_label_then_whether_it_was_resolved(ns, clock, outcome, value):
     ns.record.outcome(ns.record.action("Sent a note", id="a1").id, **outcome)
     assert closed(ns, clock, "a1").value == value
+    assert ns.impact.report().unrated == (value is None)
+
+
+def test_a_task_that_led_to_an_action_counts_once_by_what_came_of_it(ns, clock):
+    ns.record.task(ASKED, outcome="success", task="t1")
+    ns.record.action("Sent a note", id="a1", task="t1")
+    ns.record.task("Order towels", outcome="success")
+    closed(ns, clock, "a1")
+    assert vars(ns.impact.report().results) == {"count": 2, "rate": 0.5}
 
 
 def test_bad_input_is_refused_by_name(ns):
     for name, call in {
         "window_days": lambda: ns.record.action("Sent a note", window_days=float("inf")),
-        "score": lambda: ns.record.outcome("a1", label="engaged", score=7),
+        "score.*stars": lambda: ns.record.outcome("a1", label="engaged", score=7),
         "resolved": lambda: ns.record.outcome("a1", label="engaged", resolved="perhaps"),
         "action_id": lambda: ns.record.outcome(None, label="engaged"),
         "task": lambda: ns.context(ASKED, task=["t1"]),
@@ -180,13 +191,15 @@ def test_notes_go_with_an_erase_and_do_not_come_back_from_an_export(ns, db, tmp_
     assert sql(db, "SELECT scope FROM supplies") == [("user:bo",)] * ("workspace" not in what)
 
 
-def test_a_note_that_another_process_has_yet_to_write_does_not_outlive_an_erase(ns, db, monkeypatch):
+@pytest.mark.parametrize("what", [{"scope": "user:ana"}, {"scope": "user:ana", "session": "s1"}], ids=str)
+def test_an_erase_takes_its_own_notes_and_no_others_from_those_yet_to_be_written(ns, db, clock, monkeypatch, what):
     monkeypatch.setattr("nightschool.store.outbox._DELAY_SECONDS", 60)
     ns.remember("Never mention pricing.")
-    with Nightschool(db) as other:
-        other.context(ASKED, scope="user:ana", session="s1")
-        ns.erase(scope="user:ana")
-    assert sql(db, "SELECT * FROM supplies") == []
+    with Nightschool(db, clock=clock) as other:
+        other.context(ASKED, scope="user:ana", session="s1", task="t1")
+        other.context(ASKED, scope="user:bo", session="s1")
+        ns.erase(**what)
+    assert sql(db, "SELECT scope FROM supplies") == [("user:bo",)]
 
 
 def test_retention_bounds_the_notes(ns, clock):
@@ -274,7 +287,17 @@ def test_a_skill_is_up_for_revision_only_if_like_work_goes_better_without_it(ns,
     assert [(card.type, card.source) for card in cards] == [("skill", "outcome")] * (kind == "refund")
     for card in cards:
         ns.inbox.approve(card.id)
-        assert "allow more time" in ns.skills.get("win-back").body and "Quill" not in card.model_dump_json()
+        assert "timeout (32 of the last 32" in ns.skills.get("win-back").body and "Quill" not in card.model_dump_json()
+
+
+def test_a_skill_is_told_the_commonest_poor_outcome_of_its_actions(ns, clock, tmp_path):
+    ns.skills.load(skill_file(tmp_path))
+    for label in ["Opted out", "Ana sued", "opted_out", "won"] * 15:
+        skill = None if label == "won" else "win-back"
+        ns.record.outcome(ns.record.action("Sent a note", skill=skill).id, label=label)
+    clock.advance(days=15)
+    ns.jobs.run("impact")
+    assert ["opted out (30 of the last 45" in card.text for card in ns.inbox.list()] == [True]
 
 
 def history(ns, clock):
@@ -331,7 +354,8 @@ def test_the_page_plots_without_a_script_and_its_forms_work(ns, clock):
         csrf = {"csrf": page.partition('name="csrf" value="')[2].partition('"')[0]}
         assert "Stop the test" in http.post("/impact/trial", data=csrf | {"id": lesson.id}, follow_redirects=True).text
         http.post("/impact/trial", data=csrf | {"id": lesson.id, "stop": "true"})
-        http.post("/impact/settings", data=csrf | {"pool_patterns": "true", "pool_minimum": "2"})
+        usual = {"policy": "balanced", "privacy": "normal", "timezone": "UTC"}
+        http.post("/settings", data=csrf | usual | {"pool_patterns": "true", "pool_minimum": "2"})
     chosen = ns.settings.get()
     assert ns.impact.trials()[0].ended_at
     assert (chosen.pool_patterns, chosen.trial_new_lessons, chosen.pool_minimum) == (True, False, 50)

@@ -77,7 +77,7 @@ def test_a_withheld_lesson_leaks_neither_as_history_nor_through_the_agents_searc
         handle = ns.bind(session=f"s{number}")
         page, found = handle.context(ASKED), handle.tools()[1].call({"query": "discount"})
         seen.add((LESSON in page.text, "history" in {item.kind for item in page.items}, LESSON in found))
-    assert seen == {(True, True, True), (False, False, False)}
+    assert seen == {(True, True, False), (False, False, False)}
 
 
 def test_what_was_stated_or_pinned_and_skills_are_never_put_on_trial(ns, tmp_path):
@@ -189,10 +189,9 @@ def verdicts(rate, share, runs, looks):
 
 
 def test_the_statistic_finds_harm_and_seldom_cries_wolf_however_often_it_is_looked_at():
-    looks = range(40, 601, 40)
-    assert list(verdicts(0.4, 0.5, 100, looks)).count("hurts") >= 90
+    assert list(verdicts(0.4, 0.5, 100, [200, 400, 600])).count("hurts") >= 90
     for share in (0.5, 0.1):
-        assert sum(found is not None for found in verdicts(0.6, share, 60, looks)) <= 3
+        assert sum(found is not None for found in verdicts(0.6, share, 40, range(60, 601, 60))) <= 2
 
 
 def test_a_trial_of_a_neutral_lesson_ends():

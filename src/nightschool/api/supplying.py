@@ -58,11 +58,6 @@ def note(
     space.outbox.put(space, tx.counters.epoch, [Supply.of(memory_id=id, **shared, **arms.get(id, {})) for id in ids])
 
 
-def withheld(tx: Transaction, work: Occasion | None, ids: list[str]) -> set[str]:
-    """Those of these memories that the work must not see by another way either."""
-    return {id for id, trial in _trials(tx, work, ids).items() if _withholds(trial, work)} if work else set()
-
-
 def _home(scope: Scopes, bound: str | None) -> str:
     """Where the work is recorded. Of several scopes, an agent's and a skill's only lend it their lessons."""
     named = visible(bound if scope is None else scope)

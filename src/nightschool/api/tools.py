@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from nightschool.api import supplying
 from nightschool.api.agents import Agents
 from nightschool.language.sanitise import inert
 from nightschool.language.secrets import redact
@@ -13,7 +12,7 @@ from nightschool.model.errors import NightschoolError
 from nightschool.model.results import Hit
 from nightschool.model.tools import GetContext, MemorySave, ReportOutcome, SearchMemories, SuggestImprovement, Tool
 from nightschool.review import agent
-from nightschool.store import memories
+from nightschool.store import memories, trials
 
 Arguments = TypeVar("Arguments", bound=Record)
 
@@ -32,7 +31,8 @@ def make_tools(caller: agent.Caller, agents: Agents, search: Callable[..., list[
         hits = search(given.query, limit=given.limit, scope=agents.scopes(name), within="memories")
         with caller.space.transaction() as tx:
             ids = [hit.id for hit in hits if private or not hit.private]
-            on_trial = supplying.withheld(tx, supplying.occasion(None, caller.scope, caller.session), ids)
+            # A tool cannot tell which task it serves. So a lesson on trial comes through `context` alone.
+            on_trial = {trial.memory_id for trial in trials.running(tx, memory_id=ids)}
             found = {memory.id: memory for memory in memories.find(tx, id=ids) if memory.id not in on_trial}
         shown = {"id", "text", "kind", "scope", "source", "role", "speaker", "at"}
         rows = [

@@ -28,6 +28,8 @@ def impact(ns: "Nightschool", scope: Scope = None, limit: _Limit = 20, json: Jso
     if json:
         return show.json(report)
     show.say(f"Went well: {_share(report.results) or 'no results yet'}. Actions still open: {report.open_actions:,}.")
+    if report.unrated:
+        show.note(f"Outcomes with no score and an unknown label, which count as 0: {report.unrated:,}.")
     if not report.effects:
         show.note("No lesson's use is known yet. Give `context` a session, task or action, and record how it ends.")
     for one in report.effects[:limit]:

@@ -5,9 +5,9 @@ from datetime import date, datetime
 from hashlib import blake2b
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field
 
-from nightschool.model.base import Name, Record, Share
+from nightschool.model.base import Name, Record
 from nightschool.model.events import PEOPLE
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import is_experience
@@ -16,6 +16,7 @@ from nightschool.model.skills import SKILL
 
 WINDOW_DAYS, MAX_WINDOW_DAYS = 14, 3650
 HALF = 0.5  # The share withheld that gives an answer soonest.
+TRIAL_NOTE = "trial:"  # Begins the id of the note that says how a trial ended.
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 WithheldShare = Annotated[float, Field(ge=0.05, le=HALF)]
@@ -26,9 +27,16 @@ class ActionDetails(Record):
     window_days: Annotated[float, Field(gt=0, le=MAX_WINDOW_DAYS)] = WINDOW_DAYS
 
 
+def _on_our_scale(score: float) -> float:
+    """No other is guessed at: a 1 is the best of one scale, and the worst of another."""
+    if not 0 <= score <= 1:
+        raise ValueError("it runs from 0, bad, to 1, good: scale stars or money to that, such as (stars - 1) / 4")
+    return score
+
+
 class OutcomeDetails(Record):
     action_id: Name
-    score: Share | None = None
+    score: Annotated[float, AfterValidator(_on_our_scale)] | None = None
     resolved: bool | None = None
 
 
@@ -121,6 +129,7 @@ class Week(Record):
 class ImpactReport(Record):
     results: Results = Field(description="The latest finished tasks and closed actions, which associations rest on.")
     open_actions: int
+    unrated: int = Field(description="Results whose outcome does not say how it went, and so counts as 0.")
     effects: list[Effect]
     weeks: list[Week]
 

@@ -43,7 +43,7 @@ class Outbox:
                 atexit.register(self.close)
 
     def flush(self) -> None:
-        """Write all that was put so far. Notes from before an erase are dropped, since they may be of what it took."""
+        """Write all that was put so far. Notes from an earlier epoch may be of what has been erased since."""
         with self._flushing:
             by_workspace = defaultdict(list)
             while self._calls:
@@ -52,7 +52,9 @@ class Outbox:
             for calls in by_workspace.values():
                 try:
                     with calls[0][0].transaction(write=True) as tx:
-                        supplies.add(tx, [n for _, epoch, notes in calls if epoch == tx.counters.epoch for n in notes])
+                        earlier = [note for _, epoch, notes in calls if epoch != tx.counters.epoch for note in notes]
+                        current = [note for _, epoch, notes in calls if epoch == tx.counters.epoch for note in notes]
+                        supplies.add(tx, supplies.unerased(tx, earlier) + current)
                 except Exception as error:  # A full disk must cost the host no more than these notes.
                     log.warning("the notes of %d context calls were not saved: %s", len(calls), type(error).__name__)
 

@@ -94,8 +94,11 @@ def find(tx: Transaction, **match: Any) -> list[Result]:
 
 
 def latest(tx: Transaction, scopes: Sequence[str] | None, limit: int) -> list[Result]:
-    """The settled, the newest first."""
-    return _read(tx, [_table.c.settled, *_within(scopes)], _table.c.seq.desc(), limit)
+    """The settled, the newest first. A task that led to an action is judged by what came of that."""
+    led_to = _table.alias()
+    same_task = (led_to.c.workspace == _table.c.workspace) & (led_to.c.task == _table.c.task)
+    counts = _table.c.action.is_not(None) | ~exists().where(same_task, led_to.c.action.is_not(None))
+    return _read(tx, [_table.c.settled, counts, *_within(scopes)], _table.c.seq.desc(), limit)
 
 
 def actions(tx: Transaction, scopes: Sequence[str] | None, limit: int | None, offset: int) -> list[Result]:

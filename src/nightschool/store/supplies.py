@@ -54,7 +54,7 @@ def erase(tx: Transaction, **match: Any) -> None:
     named = match | ({"session": digest(match["session"])} if "session" in match else {})
     noted = select(supplies.c.occasion).where(own(supplies)).filter_by(**named).distinct()
     gone = {*tx.run(noted).scalars(), *results.occasions_among(tx, **match)}
-    tombstones.bury(tx, map(_mark, gone))
+    tombstones.bury(tx, [*map(_mark, gone), _mark(named.get("scope"), named.get("session"))])
     tx.delete(supplies, occasion=list(gone))
     results.unsettle(tx, **match)
 
@@ -75,10 +75,16 @@ def every(tx: Transaction, scope: str) -> Iterator[Supply]:
     return (load(Supply, row) for row in tx.run(statement.execution_options(yield_per=1000)))
 
 
+def unerased(tx: Transaction, notes: Sequence[Supply]) -> list[Supply]:
+    """Less those whose work, session or scope was erased after they were made."""
+    marks = [(_mark(note.occasion), _mark(note.scope, note.session), _mark(note.scope, None)) for note in notes]
+    erased = tombstones.buried(tx, {mark for its in marks for mark in its})
+    return [n for n, its in zip(notes, marks, strict=True) if all(n.at > erased[m] for m in its if m in erased)]
+
+
 def restore(tx: Transaction, notes: Sequence[Supply]) -> None:
-    erased = tombstones.buried(tx, {_mark(note.occasion) for note in notes})
-    add(tx, [note for note in notes if _mark(note.occasion) not in erased or note.at > erased[_mark(note.occasion)]])
+    add(tx, unerased(tx, notes))
 
 
-def _mark(occasion: str) -> str:
-    return f"occasion {occasion}"
+def _mark(*names: str | None) -> str:
+    return f"supplied {digest(*names)}"

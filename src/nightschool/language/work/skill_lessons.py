@@ -16,6 +16,7 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _TAIL = re.compile(r",? (?:because|since) .*|[,;] (?:s?he|they|it)(?:['’]s| \w+) .*|,? (?:again|please)\W*$", re.I)
+_REMARK = re.compile(r"(?:it|that|this|which) (?:just )?(?:sounds|looks|feels|seems|reads|comes|makes|annoys)\b", re.I)
 _FORGOT = re.compile(r"^you (?:forgot|missed|left out|omitted)\b", re.I)
 _DENIES = re.compile(r"^(?:do not|don['’]?t|never|stop|quit|avoid|no)\b(?! forget)", re.I)
 _SOMEONE = re.compile(r"\b(?:she|her|hers|he|him|his)\b", re.I)
@@ -31,10 +32,14 @@ _PLAIN = frozenset(
 
 def lessons(correction: str) -> Iterator[tuple[str, str]]:
     """Each lesson, less what leads up to it and the reason for it, with the sentence that it came from."""
+    has_lesson = False
     for sentence in own_words(correction[:_READ]):
+        if has_lesson and _REMARK.match(sentence):
+            continue
         said = _FORGOT.sub("Do not forget", _TAIL.sub("", _LEAD_IN.sub("", sentence))).rstrip(".! ")
         is_whole = len(said) <= _LONGEST and not said.endswith("?") and "[" not in said  # A bracket marks a redaction.
         if is_whole and len(terms(said)) > 1 and not _PLAIN.issuperset(terms(said)):
+            has_lesson = True
             yield f"{said[0].upper()}{said[1:]}.", sentence
 
 

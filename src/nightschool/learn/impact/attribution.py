@@ -13,8 +13,10 @@ from nightschool.model.impact import ActionDetails, OutcomeDetails, digest, of_a
 from nightschool.model.scopes import GLOBAL
 from nightschool.store.results import Outcome, Result
 
-_GOOD = "engaged replied responded renewed retained converted booked attended purchased paid resolved success"
-_BAD = "churned cancelled canceled unsubscribed escalated complained refunded declined ignored unresponsive failure"
+_GOOD = """engaged replied responded renewed retained converted booked attended visited joined rejoined
+    reactivated upgraded subscribed signed_up came_back showed_up purchased paid won resolved success succeeded"""
+_BAD = """churned cancelled canceled unsubscribed opted_out bounced escalated complained refunded declined ignored
+    unresponsive no_reply no_response no_show lost unresolved failure failed"""
 LABELS = dict.fromkeys(_GOOD.split(), 1.0) | dict.fromkeys(_BAD.split(), 0.0)
 
 _READ = 500  # Characters of a request or an approach.
@@ -36,12 +38,16 @@ def attributed(action: Result, outcomes: Iterable[Outcome]) -> Outcome | None:
     return max(own, key=lambda one: (one.value is not None, one.at, one.seq), default=None)
 
 
+def label(outcome: Event) -> str:
+    return "_".join(words(outcome.text[:_READ]))
+
+
 def approach(event: Event) -> str:
     return (event.text if event.kind == "action" else str(event.data.get("approach", "")))[:_READ]
 
 
 def _outcome(event: Event, given: OutcomeDetails) -> Outcome:
-    signs = (given.score, LABELS.get(" ".join(words(event.text[:_READ]))), given.resolved)
+    signs = (given.score, LABELS.get(label(event)), given.resolved)
     value = next((float(sign) for sign in signs if sign is not None), None)
     return Outcome(event.at, event.seq, event.scope, str(of_action(given.action_id)), value)
 

@@ -16,6 +16,7 @@ from nightschool.store.transaction import Transaction
 
 _RECENT = 5000  # Results that an association rests on. A trial rests on all of its own.
 _WEEKS = 12
+_RECORDS = ("fact", "commitment", "playbook", "summary")  # Each customer has some, and they would bury the lessons.
 
 Scopes = Sequence[str] | None  # None is the whole workspace.
 
@@ -86,17 +87,19 @@ def report(tx: Transaction, scopes: Scopes) -> ImpactReport:
     return ImpactReport(
         results=total(tallies((None, result.value) for result in recent.results).values()),
         open_actions=results.count_open(tx, scopes),
-        effects=effects(recent, scopes),
+        unrated=sum(result.outcome is not None and result.value is None for result in recent.results),
+        effects=_effects(recent, scopes),
         weeks=_weeks(tx, scopes),
     )
 
 
-def effects(recent: Recent, scopes: Scopes) -> list[Effect]:
-    """Of what is in force and was used or is on trial: trials first, then the most used."""
+def _effects(recent: Recent, scopes: Scopes) -> list[Effect]:
+    """Of the lessons in force that were used or are on trial: trials first, then the most used."""
     tx, within = recent.tx, {} if scopes is None else {"scope": list(scopes)}
     used = supplies.times_used(tx, scopes)
     ids = {*used, *recent.running, *(skill.id for skill in skills.active(tx, scopes or [EVERY_SCOPE]).values())}
     lessons = trials.lessons(tx, id=list(ids), status="active", **within)
+    lessons = [memory for memory in lessons if memory.kind not in _RECORDS or memory.id in recent.trials]
     found = [effect(recent, memory, used.get(memory.id, 0)) for memory in lessons]
     return sorted((one for one in found if one.used or one.on_trial), key=lambda one: (one.basis != "trial", -one.used))
 

@@ -69,7 +69,8 @@ async def _get(url: httpx2.URL, *, trusted: bool) -> str | httpx2.URL:
             raise InvalidInput("it is not text")
         body = bytearray()
         async for chunk in response.aiter_raw():
-            if len(body := body + chunk) > MAX_BYTES:
+            body += chunk
+            if len(body) > MAX_BYTES:
                 raise InvalidInput(f"it is larger than {MAX_BYTES:,} bytes")
     text = httpx2.Response(200, headers=response.headers, content=bytes(body)).text
     return visible_text(text) if "html" in kind else text

@@ -15,19 +15,10 @@ def impact(screen: Screen, page: int = 1) -> Response:
     report = screen.ns.impact.report()
     number, last = place(len(report.effects), page)
     sheet = Sheet(report.effects[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], len(report.effects), number, last)
-    chosen = screen.ns.settings.get().model_dump(include={"trial_new_lessons", "pool_patterns"})
-    return screen.render("impact", report=report, sheet=sheet, chosen=chosen)
+    return screen.render("impact", report=report, sheet=sheet)
 
 
 @router.post("/trial")
 def trial(screen: Screen, id: Annotated[str, Form()], stop: Annotated[bool, Form()] = False) -> Response:
     (screen.ns.impact.stop_trial if stop else screen.ns.impact.start_trial)(id)
     return screen.back("/impact", note="trial_ended" if stop else "trial")
-
-
-@router.post("/settings")
-def save(
-    screen: Screen, trial_new_lessons: Annotated[bool, Form()] = False, pool_patterns: Annotated[bool, Form()] = False
-) -> Response:
-    screen.ns.settings.update(trial_new_lessons=trial_new_lessons, pool_patterns=pool_patterns)
-    return screen.back("/impact", note="saved")

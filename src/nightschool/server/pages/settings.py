@@ -31,6 +31,8 @@ def save(
     storage_cap_mb: Annotated[float | None, Form()] = None,
     daily_calls: Annotated[int | None, Form()] = None,
     daily_tokens: Annotated[int | None, Form()] = None,
+    trial_new_lessons: Annotated[bool, Form()] = False,
+    pool_patterns: Annotated[bool, Form()] = False,
 ) -> Response:
     screen.ns.settings.update(
         policy=policy,
@@ -40,6 +42,8 @@ def save(
         storage_cap_mb=storage_cap_mb,
         daily_calls=daily_calls,
         daily_tokens=daily_tokens,
+        trial_new_lessons=trial_new_lessons,
+        pool_patterns=pool_patterns,
     )
     return screen.back("/settings", note="saved")
 
