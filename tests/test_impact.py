@@ -89,6 +89,21 @@ def test_a_task_that_led_to_an_action_counts_once_by_what_came_of_it(ns, clock):
     assert vars(ns.impact.report().results) == {"count": 2, "rate": 0.5}
 
 
+def test_an_outcome_that_comes_before_its_action_is_seen_and_erased_only_with_the_actions_scope(ns, on_disk):
+    def seen(scope):
+        return [hit.id for hit in ns.search("quillfeather", scope=scope)]
+
+    ns.record.outcome("a1", label="Moved to Quillfeather", id="o1")
+    assert seen("member:7") == []
+    ns.record.action("Sent a note", id="a1", scope="member:42")
+    ns.record.outcome("a1", label="Moved to Quillfeather", id="o1")
+    assert (seen("member:7"), seen("member:42"), seen("*")) == ([], ["o1"], ["o1"])
+    ns.erase(scope="member:42")
+    with pytest.raises(NotFound, match="erased"):
+        ns.record.outcome("a1", label="Still in Quillfeather")
+    assert b"quillfeather" not in on_disk()
+
+
 def test_bad_input_is_refused_by_name(ns):
     for name, call in {
         "window_days": lambda: ns.record.action("Sent a note", window_days=float("inf")),

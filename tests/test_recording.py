@@ -107,7 +107,7 @@ def test_nul_and_lone_surrogates_are_recorded_in_any_field_pitfall_34(ns, tmp_pa
     ns.record.message(odd, id=odd, speaker=odd)
     memory = ns.remember(odd, key=odd)
     assert ns.learn().errors == []
-    assert len(ns.search(odd, within="history")) == len(CALLS) + 1
+    assert len(ns.search(odd, within="history", scope="*")) == len(CALLS) + 1
     ns.export(tmp_path / "out.jsonl")
     assert ns.memories.get(memory.id).text == "wren\ufffd and \ufffd"
     for look_up in (ns.memories.get, ns.memories.erase, ns.inbox.get):

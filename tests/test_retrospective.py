@@ -66,3 +66,12 @@ def test_an_earlier_task_of_the_session_is_no_part_of_the_arc(ns, lessons):
     ns.record.task(REQUEST, outcome="success", session="s")
     ns.record.task("Order new towels", outcome="success", session="s")
     assert [REQUEST in card.text for card in lessons()] == [True]
+
+
+@pytest.mark.parametrize("asked", [[], ["Make it warmer"]])
+def test_an_edit_counts_only_beside_a_request_and_only_for_what_it_changed(ns, lessons, asked):
+    kept = "The crew at mobility was asking about you. Want me to save you a spot?"
+    draft = f"Dear Al,\n\nI hope this finds you well! {kept}\n\nBest regards,\nThe Team"
+    ns.record.edit(draft, f"Hey Al,\n\n{kept}\n\nDeb", session="s")
+    ns.record.task(REQUEST, outcome="success", session="s", messages=turns("A draft.", *asked))
+    assert ["added" in card.text for card in lessons()] == [False] * len(asked)

@@ -52,6 +52,24 @@ def test_the_arms_differ_in_the_lesson_alone(ns, lesson):
     assert {page.model_dump_json() for page in pages(ns)} == {whole.model_dump_json(), less.model_dump_json()}
 
 
+def test_the_room_of_a_withheld_lesson_goes_to_the_next(ns):
+    lessons = [infer(ns), infer(ns, "Sign off very warmly.")]
+    budget = len(ns.context(ASKED).text.encode()) // 4 - 1
+    (first,) = ns.context(ASKED, max_tokens=budget).items
+    ns.impact.start_trial(first.id)
+    assert {item.id for page in pages(ns, 12, max_tokens=budget) for item in page.items} == {one.id for one in lessons}
+
+
+@pytest.mark.parametrize("helps", [True, False])
+def test_a_finished_trial_keeps_no_lesson_alive_once_its_session_is_erased(ns, helps):
+    ns.impact.start_trial((lesson := infer(ns.bind(session="s1"))).id)
+    work(ns, 50, lambda given: given == helps)
+    assert effect(ns, lesson).verdict
+    ns.inbox.approve(ns.inbox.list()[0].id)
+    ns.erase(session="s1")
+    assert ns.memories.list(status=None) == []
+
+
 def test_only_work_that_would_have_had_the_lesson_counts(ns):
     lesson = infer(ns, "Members who stopped coming respond to a phone call.", kind="insight")
     ns.impact.start_trial(lesson.id)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, get_args
 
@@ -216,8 +217,8 @@ class Nightschool(Parts):
         session = clean_name(session or self._session or (task and f"task:{task}"))
         with self._space.transaction() as tx:
             only = Filter(visible, tx.now.astimezone(settings.read(tx, visible[0]).zone), private=private)
-            page = build_context(self._space, tx, asked, only, session, whole("max_tokens", max_tokens), skip)
-            return supply(self._space, tx, page, work)
+            lay_out = partial(build_context, self._space, tx, asked, only, session, whole("max_tokens", max_tokens))
+            return supply(self._space, tx, work, lay_out, skip)
 
     def profile(self, scope: scopes.Scopes = None) -> Profile:
         with self._space.transaction() as tx:

@@ -1,6 +1,6 @@
-"""The last step of `context`: takes off the page what a trial withholds, and notes what was supplied."""
+"""Around `context`: keeps off the page what a trial withholds, and notes what was supplied."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from nightschool.model.errors import InvalidInput
@@ -8,6 +8,7 @@ from nightschool.model.impact import Supply, Trial, digest, of_action, of_sessio
 from nightschool.model.results import Context
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL, Scopes, visible
 from nightschool.model.skills import SKILL
+from nightschool.recall.page import Skip
 from nightschool.record.cleaning import clean_name
 from nightschool.store import memories, supplies, trials
 from nightschool.store.transaction import Transaction
@@ -35,18 +36,28 @@ def occasion(
     return Occasion(id, home, digest(session) if session else None) if id and home != EVERY_SCOPE else None
 
 
-def supply(space: Workspace, tx: Transaction, page: Context, work: Occasion | None) -> Context:
-    """The page is laid out in full first. So both arms of a trial are chosen alike, and differ in the lesson alone."""
+def supply(
+    space: Workspace, tx: Transaction, work: Occasion | None, lay_out: Callable[[Skip], Context], skip: Skip
+) -> Context:
+    """A lesson enters its trial by being on the page, whichever arm it draws. If withheld, its room goes to others."""
+    page = lay_out(skip)
     if work is None or not page.items:
         return page
-    ids = list({item.id: None for item in page.items})
-    quoted = [item.id for item in page.items if item.kind == "history"]
-    links = memories.backing(tx, quoted) if (on_trial := trials.any_open(tx)) else []
-    drawn = _trials(tx, work, [*ids, *(link.memory_id for link in links)]) if on_trial else {}
-    note(space, tx, work, ids, drawn)
-    hidden = {id for id, trial in drawn.items() if _withholds(trial, work)}
-    hidden |= {link.event for link in links if link.memory_id in hidden}  # The words that it came from go too.
-    return _without(page, hidden) if hidden else page
+    entered: dict[str, Trial] = {}
+    hidden: set[str] = set()
+    while trials.any_open(tx):
+        shown = {item.id for item in page.items}
+        links = memories.backing(tx, [item.id for item in page.items if item.kind == "history"])
+        drawn = _trials(tx, work, [*shown, *(link.memory_id for link in links)])
+        entered |= {id: trial for id, trial in drawn.items() if id in shown}
+        out = {id for id, trial in drawn.items() if _withholds(trial, work)}
+        out |= {link.event for link in links if link.memory_id in out}  # The words that it came from go too.
+        if out <= hidden:
+            break
+        hidden.update(out)
+        page = lay_out(lambda item: item.id in hidden or skip(item))
+    note(space, tx, work, {*entered, *(item.id for item in page.items)}, entered)
+    return page
 
 
 def note(
@@ -75,12 +86,3 @@ def _trials(tx: Transaction, work: Occasion, ids: list[str]) -> dict[str, Trial]
 def _withholds(trial: Trial, work: Occasion) -> bool:
     """The same for the same work in every process, with nothing stored."""
     return int(digest(trial.id, work.id), 16) < trial.share * _DRAWS
-
-
-def _without(page: Context, hidden: Collection[str]) -> Context:
-    """Each item is one line, and they end just before the closing tag."""
-    *lines, closing = page.text.split("\n")
-    head, body = lines[: -len(page.items)], lines[-len(page.items) :]
-    kept = [(line, item) for line, item in zip(body, page.items, strict=True) if item.id not in hidden]
-    text = "\n".join([*head, *(line for line, _ in kept), closing]) if kept else ""
-    return page.but(text=text, items=[item for _, item in kept])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
+from nightschool.language.sentences import sentences
 from nightschool.language.stating.cues import cues
 from nightschool.language.stating.own_words import own_words
 from nightschool.language.topics.phrases import gist
@@ -49,8 +50,9 @@ def propose(tasks: Sequence[Event], known: Known) -> Iterator[Proposal]:
     for task in (task for task in tasks if task.data.get("outcome") in ("success", "failure") and asked(task)):
         with known.space.transaction() as tx:
             arc = arcs.arc(tx, task)
-            if not (points := [*_revisions(arc), *_edits(arc)]):
-                continue
+            if not (points := list(_revisions(arc))):
+                continue  # Edits alone are left to the learner that sees many of them.
+            points += _edits(arc)
             session = events.latest(tx, _SESSION, scope=task.scope, session=task.session) if task.session else []
             links = memories.backing(tx, list({event.id for event in (*arc, *session)}))
         own = {event.id for event in arc}
@@ -76,7 +78,7 @@ def _revisions(arc: Sequence[Event]) -> Iterator[_Point]:
 def _edits(arc: Sequence[Event]) -> Iterator[_Point]:
     """Whole sentences put in or taken out, and deep cuts. Finer habits show only across many edits."""
     for edit in (event for event in arc if event.kind == "edit" and event.text.strip()):
-        draft, sent = (own_words(str(text)[:_READ]) for text in (edit.data.get("draft", ""), edit.text))
+        draft, sent = (list(sentences(str(text)[:_READ])) for text in (edit.data.get("draft", ""), edit.text))
         if len(" ".join(sent)) < _REWRITTEN * len(" ".join(draft)):
             yield _Point(edit, "", "cut the draft to less than half", _ON_LENGTH)
         else:

@@ -11,6 +11,7 @@ from nightschool.model.events import Draft, Event, Role
 from nightschool.model.feedback import read_verdict
 from nightschool.model.impact import WINDOW_DAYS, ActionDetails, OutcomeDetails
 from nightschool.model.listing import one_of
+from nightschool.record import outcomes
 from nightschool.record.bulk import uncollected
 from nightschool.record.cleaning import clean, clean_name
 from nightschool.record.log import record
@@ -114,7 +115,9 @@ class Recorder:
         """Something that the agent did, whose outcome may come within the window."""
         ActionDetails.of(window_days=window_days)
         data = {"window_days": window_days, "skill": skill, "agent": agent}
-        return self._one(self._draft("action", what, place, data=data))
+        draft = self._draft("action", what, place, data=data)
+        with self._space.transaction(write=True) as tx:
+            return outcomes.record_action(tx, draft)
 
     def outcome(
         self,
@@ -128,10 +131,9 @@ class Recorder:
         """What came of an action, with a `score` from 0 to 1. It may come first, and takes its action's scope."""
         given = OutcomeDetails.of(action_id=action_id, score=score, resolved=resolved)
         data = vars(given.but(action_id=clean_name(given.action_id)))
-        with self._space.transaction() as tx:
-            for action in events.find(tx, id=data["action_id"], kind="action"):
-                place["scope"] = place.get("scope") or action.scope
-        return self._one(self._draft("outcome", label, place, data=data))
+        draft = self._draft("outcome", label, place, data=data)
+        with self._space.transaction(write=True) as tx:
+            return outcomes.record_outcome(tx, draft, place.get("scope"))
 
     def session_end(self, session: str, *, scope: str | None = None) -> Event:
         return self._one(self._draft("session_end", "", {"session": session, "scope": scope}))

@@ -9,6 +9,7 @@ from nightschool.language.sentences import sentences
 from nightschool.model.errors import InvalidInput, NotFound
 from nightschool.model.events import Event, strings
 from nightschool.model.graph import Origin
+from nightschool.model.impact import TRIAL_NOTE
 from nightschool.model.memories import STATED, Memory, Quote
 from nightschool.model.results import Erased
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
@@ -96,6 +97,7 @@ def _scope_of(tx: Transaction, session: str | None) -> str:
 def _rests_on_remaining(ledger: Ledger, memory: Memory, lost: Sequence[Quote]) -> bool:
     """It stays if it has other evidence, but not in the words that are being erased: a statement takes those left."""
     left = memories.quotes(ledger.tx, conclusion=memory.id)[memory.id]
+    left = [quote for quote in left if not quote.event.startswith(TRIAL_NOTE)]  # That it was tried is no source of it.
 
     def words(quotes: Sequence[Quote]) -> list[str]:
         """Details can come from any field of an event, and not only from what is quoted."""

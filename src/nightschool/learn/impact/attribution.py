@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from nightschool.language.words import wording, words
 from nightschool.model.events import Event
 from nightschool.model.impact import ActionDetails, OutcomeDetails, digest, of_action, of_session, of_task
-from nightschool.model.scopes import GLOBAL
 from nightschool.store.results import Outcome, Result
 
 _GOOD = """engaged replied responded renewed retained converted booked attended visited joined rejoined
@@ -33,8 +32,8 @@ def read(event: Event, recorded_at: datetime) -> Result | Outcome | None:
 
 
 def attributed(action: Result, outcomes: Iterable[Outcome]) -> Outcome | None:
-    """The last in its window that says how it went. One recorded early, with no scope, could not take its action's."""
-    own = (one for one in outcomes if one.scope in (action.scope, GLOBAL) and one.at <= action.closes_at)
+    """The last in its window that says how it went."""
+    own = (one for one in outcomes if one.scope == action.scope and one.at <= action.closes_at)
     return max(own, key=lambda one: (one.value is not None, one.at, one.seq), default=None)
 
 
