@@ -55,13 +55,14 @@ def calls(ns):
     plain = OpenAI(api_key="none", http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
     for name, earlier in (("opening a conversation", None), ("turns 5-25", 5), ("turns 100-120", 100)):
         spans = []
-        for client in (plain, ns.wrap(plain)):
+        for client in (plain, ns.wrap(plain, learn=False), ns.wrap(plain)):
             history = []
             for _ in range(earlier or 0):
                 turn(client, history)
             spans.append(milliseconds(lambda: turn(client, history if earlier else []), 20))  # noqa: B023
-        print(f"{name:28} plain {spans[0]:7.1f} ms   added {spans[1] - spans[0]:7.1f} ms")
-    ns.stop()
+        ns.stop()
+        alone, learning = (span - spans[0] for span in spans[1:])
+        print(f"{name:28} plain {spans[0]:7.1f} ms   added {alone:7.1f} ms   with learning {learning:7.1f} ms")
 
 
 def stores(ns):
