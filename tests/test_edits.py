@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from nightschool.cli.app import app
-from nightschool.language.work.diffs import character_diff
+from nightschool.language.work.diffs import character_diff, word_diff
 from nightschool.language.work.replies import read_reply
 from nightschool.learn.habits import significance
 from nightschool.learn.habits.search import find_habits
@@ -362,9 +362,14 @@ def test_the_command_line_shows_the_voice_and_the_edits(ns, edit):
 
 @given(st.text("ab .\n", max_size=60), st.text("ab .\n", max_size=60))
 def test_a_diff_gives_back_both_versions(draft, sent):
-    diff = character_diff(draft, sent)
-    assert "".join(piece.text for piece in diff if piece.change != "added") == draft
-    assert "".join(piece.text for piece in diff if piece.change != "removed") == sent
+    for diff in (character_diff(draft, sent), word_diff(draft, sent)):
+        assert "".join(piece.text for piece in diff if piece.change != "added") == draft
+        assert "".join(piece.text for piece in diff if piece.change != "removed") == sent
+
+
+def test_the_diff_on_a_card_cuts_no_word_in_two():
+    diff = word_diff("I hope you are well! It's been ages. We miss you! Want in?", "It's been ages. Want in?")
+    assert [piece.text for piece in diff] == ["I hope you are well! ", "It's been ages. ", "We miss you! ", "Want in?"]
 
 
 @given(st.lists(st.sampled_from(["Hi Bo,", "Best,", "Mo", "> old", "--", "", "Fine.", "555 010 0199"]) | st.text()))

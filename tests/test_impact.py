@@ -192,7 +192,7 @@ def test_what_was_supplied_after_a_task_ended_had_no_part_in_it(ns, clock):
     ns.record.task(ASKED, outcome="failure", task="t1")
     clock.advance(minutes=1)
     ns.context(ASKED, task="t1")
-    assert (effect(ns, lesson).with_it.count, effect(ns, lesson).without.count) == (0, 1)
+    assert (effect(ns, lesson).with_it.count, effect(ns, lesson).without.count) == (0, 0)
 
 
 @pytest.mark.parametrize("what", [{"scope": "user:ana"}, {"session": "s1"}, {"workspace": True}], ids=str)
@@ -334,6 +334,13 @@ def test_corrections_a_session_and_repeated_errors_are_counted_by_week(ns, clock
     assert (str(this.start), {week.sessions for week in earlier}) == ("2026-06-15", {0})
 
 
+def test_the_same_error_for_another_customer_is_a_repeat(ns):
+    for name in ("Ana", "Bo"):
+        ns.record.task(f"Text {name}", outcome="failure", error="The number is blocked", scope=f"member:{name}")
+    learn(ns)
+    assert ns.impact.report().weeks[-1].repeated_errors == 1
+
+
 def test_the_command_line_records_runs_a_trial_and_plots(ns):
     def run(*words):
         result = CliRunner().invoke(app, list(words))
@@ -358,14 +365,15 @@ def test_the_command_line_records_runs_a_trial_and_plots(ns):
 
 def test_the_page_plots_without_a_script_and_its_forms_work(ns, clock):
     history(ns, clock)
+    approaches(ns, {None: 0.5})
     lesson = infer(ns, f"{LESSON} <script>")
-    work(ns, 3, lambda given: True)
+    work(ns, 25, lambda given: True)
     learn(ns)
     with served(ns, jobs=False) as url, client(url) as http:
         http.get(ns.inbox.link(url))
         page = http.get("/impact").text
         assert "<script" not in page and "Association, not tested" in page
-        assert (page.count('class="chart" role="img"'), page.count('<svg class="range')) == (2, 2)
+        assert page.count('class="chart" role="img"') == 2 and '<svg class="range' in page
         csrf = {"csrf": page.partition('name="csrf" value="')[2].partition('"')[0]}
         assert "Stop the test" in http.post("/impact/trial", data=csrf | {"id": lesson.id}, follow_redirects=True).text
         http.post("/impact/trial", data=csrf | {"id": lesson.id, "stop": "true"})

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from nightschool import InvalidInput, NotFound
 from nightschool.cli.app import app
 from nightschool.language.documents import skill_files
+from nightschool.language.work import skill_lessons
 from nightschool.model.skills import SkillFile
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "skills"
@@ -298,3 +299,8 @@ def test_learned_lines_run_no_command_and_can_be_taken_out_again(lessons):
         skill_files.parse(skill_files.render(SkillFile(name="a", description="d", body=body)), "a").front_matter == {}
     )
     assert skill_files.without_lessons(body, lessons) == "# Steps\n\nDo it."
+
+
+def test_the_reason_given_for_a_correction_is_no_second_lesson():
+    said = "No, don't mention how long they've been away. It sounds like guilt-tripping."
+    assert [lesson for lesson, _ in skill_lessons.lessons(said)] == ["Don't mention how long they've been away."]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypeVar, get_args
 
-from nightschool.language.work.diffs import character_diff
+from nightschool.language.work.diffs import word_diff
 from nightschool.model.base import storable
 from nightschool.model.listing import chosen
 from nightschool.model.memories import LEARNED, Kind, Memory, SuggestionType
@@ -96,7 +96,7 @@ def _cases(tx: Transaction, cards: Sequence[Card]) -> list[Case]:
     others = {memory.id: memory for memory in memories.find(tx, id=[id for card in cards for id in card.replaces])}
     quoted = [quote.event for card in shown for quote in card.quotes[-QUOTES_SHOWN:]]
     edits = {
-        event.id: character_diff(str(event.data.get("draft") or ""), event.text)
+        event.id: word_diff(str(event.data.get("draft") or ""), event.text)
         for event in events.find(tx, id=quoted)
         if event.kind == "edit"
     }

@@ -17,10 +17,11 @@ def sessions(tx: Transaction, scopes: Sequence[str] | None, start: datetime) -> 
     return [(at, int(count)) for at, count in tx.run(statement.group_by(events.c.scope, events.c.session))]
 
 
-def errors(tx: Transaction, scopes: Sequence[str] | None) -> list[tuple[datetime, int, str]]:
-    """The time and place of each failed task and tool call that was learned from, with the key of its error."""
+def errors(tx: Transaction, scopes: Sequence[str] | None) -> list[tuple[datetime, int, str, str]]:
+    """The time and place of each failed task and tool call that was learned from, its memory's key, and any error."""
+    task_error = case((events.c.kind == "task", events.c.data["error"].as_string()))
     statement = (
-        select(events.c.at, events.c.seq, memories.c.key)
+        select(events.c.at, events.c.seq, memories.c.key, task_error)
         .select_from(memories)
         .join(supports, and_(own(supports), supports.c.conclusion == memories.c.id))
         .join(events, events.c.id == supports.c.premise)
@@ -28,7 +29,7 @@ def errors(tx: Transaction, scopes: Sequence[str] | None) -> list[tuple[datetime
         # What ended an outage supports its memory too, with no words.
         .where(or_(events.c.role == "tool", events.c.kind == "task"), supports.c.text != "")
     )
-    return sorted({(at, seq, key) for at, seq, key in tx.run(statement)})
+    return sorted({(at, seq, key, error or key) for at, seq, key, error in tx.run(statement)})
 
 
 def _within(scopes: Sequence[str] | None) -> list[Condition]:

@@ -78,7 +78,7 @@ def observed(used: Mapping[Hashable, Tally], every: Mapping[Hashable, Tally], al
 
     The interval is the normal mixture boundary, which is valid at every look as the results grow many.
     """
-    rest = {sort: tally.less(used.get(sort, Tally())) for sort, tally in every.items()}
+    rest = {sort: every[sort].less(tally) for sort, tally in used.items()}
     pairs = [(tally, rest[sort]) for sort, tally in used.items() if rest[sort].results]
     weights = [a.results * b.results / (a.results + b.results) for a, b in pairs]
     difference = None

@@ -137,9 +137,9 @@ def _weeks(tx: Transaction, scopes: Scopes) -> list[Week]:
     for at, corrections in trends.sessions(tx, scopes, datetime.combine(first, time(), zone)):
         week(at).update(sessions=1, corrections=corrections)
     seen: set[str] = set()
-    for at, _, key in trends.errors(tx, scopes):
-        week(at).update(errors=1, repeated_errors=int(key in seen))
-        seen.add(key)
+    for at, _, *names in trends.errors(tx, scopes):
+        week(at).update(errors=1, repeated_errors=int(not seen.isdisjoint(names)))
+        seen.update(names)
     return [
         Week(
             start=first + timedelta(weeks=number),
