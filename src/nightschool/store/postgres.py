@@ -56,11 +56,11 @@ _INVALID_INDEXES = text(f"""
 # Without them it expects a share of the table. Samples of people's words have no place there either.
 _UNSAMPLED = text(f"""
     SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name) FROM information_schema.columns
-    WHERE table_schema = '{SCHEMA}' AND column_name IN ('workspace', 'text')
+    WHERE table_schema = '{SCHEMA}' AND column_name IN ('workspace', 'crew', 'text')
 """)
 # What has changed is looked up by index, even while the statistics still say that everything has.
 _HORIZON = text("""
-    SELECT pg_snapshot_xmin(seen)::text::bigint, pg_snapshot_xmax(seen)::text::bigint,
+    SELECT pg_snapshot_xmin(seen)::text::bigint, pg_snapshot_xmax(seen)::text::bigint, set_config('jit', 'off', true),
         set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)
     FROM pg_current_snapshot() AS seen
 """)
