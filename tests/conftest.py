@@ -1,6 +1,7 @@
 """What all tests share. They run on SQLite, or with `--postgres` on a PostgreSQL server that they start."""
 
 import inspect
+import logging
 import os
 import re
 import sqlite3
@@ -77,6 +78,7 @@ def own_environment(monkeypatch, request, tmp_path):
     for name in list(os.environ):
         if name.startswith(("NIGHTSCHOOL_", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
+    logging.getLogger("nightschool").setLevel(logging.NOTSET)  # An earlier test's command may have set it.
     default = request.getfixturevalue("db") if uses_db(request.node) else tmp_path / "store" / "agent.db"
     monkeypatch.setenv("NIGHTSCHOOL_DB", str(default))
 

@@ -3,14 +3,17 @@
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import psycopg
+from psycopg.pq import PGconn, Ping
 
 from nightschool import Nightschool
 
@@ -25,7 +28,7 @@ SETTINGS = "listen_addresses=127.0.0.1 unix_socket_directories= fsync=off full_p
 
 class Server:
     def __init__(self, folder):
-        self.folder, self.password, self.running = folder, f"fake-{secrets.token_hex(8)}", False
+        self.folder, self.password, self._process = folder, f"fake-{secrets.token_hex(8)}", None
         self._numbers = count()
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -33,18 +36,22 @@ class Server:
         for path in (folder, folder / "password") if IS_ROOT else ():
             shutil.chown(path, "nobody")
         settings = [f"--set={setting}" for setting in (*SETTINGS.split(), f"port={self.port}")]
-        self._run("initdb", "--pgdata=data", "--pwfile=password", "--no-sync", *INITDB.split(), *settings)
+        initdb = self._run("initdb", "--pgdata=data", "--pwfile=password", "--no-sync", *INITDB.split(), *settings)
+        assert initdb.wait() == 0, (folder / "log").read_text()
 
     def start(self):
-        if not self.running:
-            self._run("pg_ctl", "start", "--pgdata=data", "--log=log")
-        self.running = True
+        """As a child, and not through pg_ctl, so that it ends with a run that is interrupted."""
+        if self._process is None or self._process.poll() is not None:
+            self._process = self._run("postgres", "-D", "data")
+            while PGconn.ping(self.url("postgres").encode()) != Ping.OK:
+                assert self._process.poll() is None, (self.folder / "log").read_text()
+                time.sleep(0.02)
 
     def stop(self, mode="fast"):
         """With "immediate" it quits as in a crash, and recovers from its WAL at the next start."""
-        if self.running:
-            self._run("pg_ctl", "stop", "--pgdata=data", f"--mode={mode}")
-        self.running = False
+        if self._process:
+            self._process.send_signal({"fast": signal.SIGINT, "immediate": signal.SIGQUIT}[mode])
+            self._process.wait()
 
     def restart(self, mode="fast"):
         self.stop(mode)
@@ -70,7 +77,8 @@ class Server:
 
     def _run(self, program, *arguments):
         as_nobody = {"user": "nobody", "group": 65534, "extra_groups": []} if IS_ROOT else {}
-        subprocess.run([BIN / program, *arguments], cwd=self.folder, stdout=subprocess.DEVNULL, check=True, **as_nobody)
+        with (self.folder / "log").open("a") as log:
+            return subprocess.Popen([BIN / program, *arguments], cwd=self.folder, stdout=log, stderr=log, **as_nobody)
 
 
 @contextmanager
