@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from nightschool.model.goals import CAPACITY, AgentState, Entry, Mind, Pursuit
 from nightschool.model.memories import Memory
 from nightschool.store import memories, settings, tables
-from nightschool.store.agent_tables import minds, pursuits, working_memory
+from nightschool.store.tables import minds, pursuits, working_memory
 from nightschool.store.transaction import Transaction, load, own
 
 

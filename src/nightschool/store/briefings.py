@@ -4,16 +4,10 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, Text
-
-from nightschool.store.tables import Time, _key, _required, _table
+from nightschool.store.tables import briefings
 from nightschool.store.transaction import Transaction, own
 
 _KEPT_FOR = timedelta(days=30)  # As long as Claude Code keeps a transcript to resume from.
-
-briefings = _table(
-    "briefings", _key("session", Text), _required("scope", Text), _required("at", Time), _required("told", JSON)
-)
 
 
 class Briefing(NamedTuple):

@@ -4,8 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Column, false, func, select
 
-from nightschool.store.impact_tables import results, supplies
-from nightschool.store.tables import events, memories
+from nightschool.store.tables import events, memories, results, supplies
 from nightschool.store.transaction import Condition, Transaction, own
 
 

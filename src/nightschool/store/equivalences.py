@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 from nightschool.model.equivalences import KEY
 from nightschool.model.memories import Memory
 from nightschool.store import memories
-from nightschool.store.graph_tables import equivalence_batches
+from nightschool.store.tables import equivalence_batches
 from nightschool.store.tables import memories as table
 from nightschool.store.transaction import Transaction, own
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import and_, select
 
-from nightschool.store.impact_tables import votes
-from nightschool.store.tables import settings
+from nightschool.store.tables import settings, votes
 from nightschool.store.transaction import Transaction
 
 Votes = Mapping[str, tuple[str, bool]]  # By pattern: the memory that it was seen in, and whether it holds.

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import and_, case, func, select
 
-from nightschool.store.graph_tables import graph_revisions
 from nightschool.store.tables import (
     agendas,
     events,
+    graph_revisions,
     job_runs,
     learning_watermarks,
     memories,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, exists, false, func, select
 
 from nightschool.model.events import Event
-from nightschool.store import impact_tables as tables
+from nightschool.store import tables as tables
 from nightschool.store.tables import events
 from nightschool.store.transaction import Condition, Transaction, load, own, page
 

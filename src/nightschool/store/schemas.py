@@ -1,19 +1,10 @@
 """The schema last discovered in each scope's graph. It can be found again, so no export carries it."""
 
-from sqlalchemy import JSON, BigInteger, Text, select
+from sqlalchemy import select
 
 from nightschool.model.schema import Schema
-from nightschool.store.graph_tables import graph_revisions
-from nightschool.store.tables import _dies_with, _key, _required, _table
+from nightschool.store.tables import graph_revisions, graph_schemas
 from nightschool.store.transaction import Transaction, own
-
-graph_schemas = _table(
-    "graph_schemas",
-    _key("scope", Text),
-    _required("revision", BigInteger),  # Of the graph that it describes.
-    _required("found", JSON),
-    _dies_with("scope", "graph_revisions", "scope"),
-)
 
 
 def graphs(tx: Transaction, **match: list[str]) -> dict[str, int]:

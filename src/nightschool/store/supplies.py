@@ -9,8 +9,7 @@ from sqlalchemy import func, select
 from nightschool.model.impact import Supply, digest
 from nightschool.model.scopes import EVERY_SCOPE
 from nightschool.store import results, settings, tombstones
-from nightschool.store.impact_tables import supplies
-from nightschool.store.tables import events, memories
+from nightschool.store.tables import events, memories, supplies
 from nightschool.store.transaction import Transaction, load, own
 
 

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.sql.schema import SchemaItem
 
@@ -249,3 +250,178 @@ tokens = _table(
 )
 
 tombstones = _table("tombstones", _key("hash", Text), _required("at", Time))
+
+# Digests of what a coding agent has been told in each session.
+briefings = _table(
+    "briefings", _key("session", Text), _required("scope", Text), _required("at", Time), _required("told", JSON)
+)
+
+
+# The graph. No foreign key removes a triple: `graph.writing` does, along with its conclusions.
+
+triples = _table(
+    "triples",
+    *(_required(name, Text) for name in ("subject", "predicate", "object")),
+    _required("confidence", Double),
+    _required("scope", Text),
+    Column("rule", Text),
+    *(_required(name, BigInteger) for name in "spo"),
+    _key("id", BigInteger),
+    Column("private", Boolean, nullable=False, server_default=false()),
+    Column("source", Text),
+    Column("premises", Text),
+    Index("triples_by_subject", "workspace", "s", "scope", "p"),
+    Index("triples_by_object", "workspace", "o", "scope", "p"),
+    Index("triples_by_source", "workspace", "scope", "source"),
+)
+
+# From each premise to what was concluded from it.
+triple_uses = Table(
+    "triple_uses",
+    schema,
+    _key("workspace", Text),
+    _key("premise", BigInteger),
+    _key("conclusion", BigInteger),
+    sqlite_with_rowid=False,
+)
+
+triple_origins = _table(
+    "triple_origins",
+    _key("id", Text),
+    _required("scope", Text),
+    _required("at", Time),
+    Column("memory", Text),
+    Column("event", Text),
+    Column("session", Text),
+    _required("private", Boolean),
+    _required("quote", Text),
+    Index("triple_origins_by_memory", "workspace", "memory"),
+    Index("triple_origins_by_event", "workspace", "event"),
+)
+
+# When what is asserted in each scope last changed.
+graph_revisions = _table(
+    "graph_revisions",
+    _key("scope", Text),
+    _required("revision", BigInteger),
+    Index("graph_revisions_in_order", "workspace", "revision"),
+)
+
+# The details of a memory that carries many equivalences. Its own row has only the first few.
+equivalence_batches = _table(
+    "equivalence_batches", _key("id", Text), _required("details", JSON), _dies_with("id", "memories", "id")
+)
+
+graph_schemas = _table(
+    "graph_schemas",
+    _key("scope", Text),
+    _required("revision", BigInteger),  # Of the graph that it describes.
+    _required("found", JSON),
+    _dies_with("scope", "graph_revisions", "scope"),
+)
+
+
+# The agent. Its goals, questions and episodes are rows of `memories`.
+
+minds = _table("minds", _required("state", JSON))
+
+pursuits = _table(
+    "pursuits",
+    _key("id", Text),
+    _required("done", Boolean),
+    _required("state", JSON),
+    _dies_with("id", "memories", "id"),
+)
+
+working_memory = _table(
+    "working_memory",
+    _key("id", Text),
+    _required("scope", Text),
+    Column("goal", Text),
+    Column("tool", Text),
+    _required("relevance", Double),
+    _required("mentions", Integer),
+    _required("at", Time),
+    _required("private", Boolean),
+    _required("sources", JSON),
+    _required("text", Text),
+    _dies_with("goal", "memories", "id"),
+)
+
+
+# Impact: ids, digests and numbers, and no recorded text.
+
+supplies = _table(
+    "supplies",
+    _key("occasion", Text),
+    _key("memory_id", Text),
+    _required("scope", Text),
+    Column("session", Text),
+    _required("at", Time),
+    Column("trial", Text),
+    _required("withheld", Boolean),
+    _dies_with("memory_id", "memories", "id"),
+    Index("supplies_by_memory", "workspace", "memory_id", "trial"),
+)
+
+trials = _table(
+    "trials",
+    _key("memory_id", Text),
+    _required("id", Text),
+    _required("scope", Text),
+    _required("share", Double),
+    _required("automatic", Boolean),
+    _required("started_at", Time),
+    Column("ended_at", Time),
+    Column("verdict", Text),
+    _required("final", JSON),
+    _dies_with("memory_id", "memories", "id"),
+)
+
+# The `impact` job makes the next two from the events. The columns are those of `store.results.Result` and `Outcome`.
+results = _table(
+    "results",
+    _key("seq", BigInteger),
+    _required("scope", Text),
+    Column("action", Text),
+    Column("task", Text),
+    Column("session", Text),
+    _required("kind", Text),
+    _required("likeness", Text),
+    Column("approach", Text),
+    Column("skill", Text),
+    _required("by_agent", Boolean),
+    _required("closes_at", Time),
+    _required("known_at", Time),
+    _required("settled", Boolean),
+    Column("value", Double),
+    Column("outcome", BigInteger),
+    _dies_with("seq", "events", "seq"),
+    Index("results_by_action", "workspace", "action"),
+    Index("results_by_task", "workspace", "task"),
+    Index("results_by_session", "workspace", "session"),
+    Index("results_by_window", "workspace", "settled", "closes_at"),
+)
+
+outcomes = _table(
+    "outcomes",
+    _key("seq", BigInteger),
+    _required("scope", Text),
+    _required("action", Text),
+    _required("at", Time),
+    Column("value", Double),
+    _dies_with("seq", "events", "seq"),
+    Index("outcomes_by_action", "workspace", "action"),
+)
+
+# The one table that is read across workspaces.
+votes = _table(
+    "votes",
+    _key("pattern", Text),
+    _required("memory_id", Text),
+    _required("holds", Boolean),
+    _required("at", Time),
+    _dies_with("memory_id", "memories", "id"),
+    Index("votes_by_pattern", "pattern", "at", "workspace"),
+    Index("votes_by_memory", "workspace", "memory_id"),
+)

@@ -6,8 +6,7 @@ from typing import Any
 from nightschool.model.impact import HALF, Trial, is_untried_inference, may_withhold
 from nightschool.model.memories import PENDING, Memory
 from nightschool.store import settings
-from nightschool.store.impact_tables import trials
-from nightschool.store.tables import memories
+from nightschool.store.tables import memories, trials
 from nightschool.store.transaction import Transaction, load
 
 

@@ -10,8 +10,7 @@ from sqlalchemy import CursorResult, Executable, Table, bindparam, select
 from nightschool.model.graph import Edge, Origin
 from nightschool.model.scopes import GLOBAL
 from nightschool.store import progress
-from nightschool.store.graph_tables import graph_revisions, triple_origins, triple_uses, triples
-from nightschool.store.tables import learning_watermarks
+from nightschool.store.tables import graph_revisions, learning_watermarks, triple_origins, triple_uses, triples
 from nightschool.store.transaction import Transaction, load, own
 
 Values = Collection[Any] | None
