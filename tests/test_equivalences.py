@@ -381,3 +381,11 @@ def test_the_names_found_in_any_text_are_in_it(pieces):
     text = "".join(pieces)
     for naming in namings(text):
         assert all(word in text.replace("*", "") for word in f"{naming.one} {naming.other}".split())
+
+
+def test_a_term_glossed_in_a_one_off_task_is_not_kept(ns):
+    ns.record.message("Explain how a binary search tree (BST) stays balanced.")
+    ns.record.message("Draft an email about our service level agreement (SLA).")
+    ns.learn()
+    kept = [memory.text for memory in ns.memories.list() if memory.kind == "observation"]
+    assert kept == ["“SLA” is the same as “service level agreement”."]

@@ -7,6 +7,7 @@ from itertools import islice
 from nightschool.graph import reading
 from nightschool.language.aliases import Naming, has_cue, namings
 from nightschool.language.sentences import sentences
+from nightschool.language.stating.cues import cues
 from nightschool.language.stating.own_words import own_words
 from nightschool.language.words import STOP_WORDS
 from nightschool.learn.learner import Known, Learner
@@ -132,8 +133,11 @@ def from_words(events: Sequence[Event], known: Known) -> Iterator[Proposal]:
 def _namings(event: Event) -> Iterator[tuple[str, Naming]]:
     """Contacts, assistants and tools name nothing, and nor does what a user pastes."""
     if event.role in (None, "user") and has_cue(event.text):
-        for sentence in sentences(event.text) if event.kind == "document" else own_words(event.text):
-            yield from ((sentence, naming) for naming in namings(sentence[:_LONGEST_SENTENCE]))
+        said = list(sentences(event.text) if event.kind == "document" else own_words(event.text))
+        found = [(sentence, naming) for sentence in said for naming in namings(sentence[:_LONGEST_SENTENCE])]
+        # "Explain a binary search tree (BST)" glosses a term of that task, and not one that the user works with.
+        in_task = found and event.kind == "message" and any("task" in cues(one[:_LONGEST_SENTENCE]) for one in said)
+        yield from ((one, naming) for one, naming in found if naming.stated or not in_task or "own" in cues(one))
 
 
 def _proposal(
