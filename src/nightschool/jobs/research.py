@@ -1,4 +1,4 @@
-"""Research on request: reads sources on a topic with one model call, and puts the skill that comes of it in the inbox."""
+"""Reads sources on a topic with one model call, and puts the skill that comes of it in the inbox."""
 
 import os
 from collections import defaultdict

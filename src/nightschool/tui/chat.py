@@ -9,6 +9,7 @@ from nightschool.model.base import new_id
 from nightschool.model.errors import InvalidInput
 from nightschool.model.events import Event
 from nightschool.model.results import ContextItem, Report
+from nightschool.model.suggestions import Suggestion
 
 _LISTED = 20
 _ANSWER_TOKENS = 400
@@ -118,7 +119,7 @@ class Chat:
     def _inbox(self, rest: str) -> Iterator[Line]:
         verb, number, text = [*rest.split(maxsplit=2), "", "", ""][:3]
         inbox = self.ns.inbox
-        acts = {
+        acts: dict[str, Callable[[str], Suggestion]] = {
             "approve": lambda id: inbox.approve(id, text=text or None),
             "dismiss": lambda id: inbox.dismiss(id, text or None),
             "answer": lambda id: inbox.answer(id, text),

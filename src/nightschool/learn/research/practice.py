@@ -69,7 +69,11 @@ def proposals(
         written = wording(skills.file_of(known[name]).body)
         for id, (step, source) in every:
             if wording(step.text) not in written:
-                change = {"text": harmless(step.text), "scope": SKILL + name, "details": {"changes": name}}
+                change: dict[str, Any] = {
+                    "text": harmless(step.text),
+                    "scope": SKILL + name,
+                    "details": {"changes": name},
+                }
                 yield Proposal(
                     reason=f"Research found this in {source.name}.", evidence={id: step.quote}, **change, **shared
                 )

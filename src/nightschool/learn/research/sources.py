@@ -43,14 +43,16 @@ def gather(
     found, problems = [] if given else _documents(space, scope, topic), []
     results = islice(search(topic), _RESULTS) if search and not given else ()
     readers = [(str(one), partial(_read, str(one)), "") for one in given]
-    readers += [(url := str(r["url"]), partial(web.fetch, url, trusted=False), r.get("content")) for r in results]
+    for result in results:
+        url = str(result["url"])
+        readers.append((url, partial(web.fetch, url, trusted=False), str(result.get("content") or "")))
     for name, read, snippet in readers:
         name = redact(storable(name))
         try:
             text = read()
         except InvalidInput as error:
             problems.append(Problem(file=name, message=str(error)))
-            text = str(snippet or "")
+            text = snippet
         found.append(Source(name if "://" in name else Path(name).name, redact(storable(text))))
     return [one._replace(text=_on_topic(space, topic, one.text)) for one in found if one.text.strip()], problems
 
