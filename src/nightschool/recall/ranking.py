@@ -10,24 +10,27 @@ from nightschool.recall.signals import Sources, measure
 
 # In log-odds. `training/fit_ranking.py` writes the numbers. A hit shows their totals, under the names before the dots.
 WEIGHTS = {
-    "base": -8.79,
-    "meaning.own": 0.86,  # The cosine.
-    "words.own": 0.46,  # BM25, times the log of the length: it is too kind to very short texts.
-    "words.all": 0.5,  # It holds every word of the query.
-    "conversation.question": 0.79,  # It replies to a question that has the query's words.
-    "conversation.nearby": 0.47,  # The share of those words within two turns,
-    "conversation.words": 1.0,  # and in the session.
-    "conversation.meaning": 3.14,  # The session's best cosine.
-    "speaker.asked_about": 0.81,
-    "speaker.on_topic": 1.25,  # The same, times its relevance.
+    "base": -8.77,
+    "meaning.own": 0.71,  # The cosine.
+    "words.own": 0.44,  # BM25, times the log of the length: it is too kind to very short texts.
+    "words.all": 0.51,  # It holds every word of the query.
+    "conversation.question": 0.35,  # It replies to a question that has the query's words,
+    "conversation.answers": 0.92,  # or its meaning.
+    "conversation.reply": 0.49,  # The next turn's cosine: a reply often spells out what was only hinted at.
+    "conversation.nearby": 0.45,  # The share of the query's words within two turns,
+    "conversation.words": 1.01,  # and in the session.
+    "conversation.meaning": 2.89,  # The session's best cosine.
+    "speaker.asked_about": 0.8,
+    "speaker.on_topic": 1.19,  # The same, times its relevance.
     "date.near": 1.67,  # To a day that the query names.
-    "date.around": 1.75,
-    "form.tells": 0.5,  # It is in the first person, or is a document.
+    "date.around": 1.74,
+    "form.tells": 0.43,  # It is in the first person, or is a document.
+    "form.specific": 0.35,  # It has a name or a number.
     "form.asks": -0.25,
-    "form.opens": 0.3,  # News comes at the start of a conversation.
-    "form.long": -0.62,  # A long message matches much by chance.
-    "form.answers": 1.08,  # It has a time for "when", a number for "how many", or a name for "where".
-    "form.habit": 2.35,  # It has an "always" or a liking, for a request for advice.
+    "form.opens": 0.23,  # News comes at the start of a conversation.
+    "form.long": -0.66,  # A long message matches much by chance.
+    "form.answers": 0.94,  # It has a time for "when", a number for "how many", or a name for "where".
+    "form.habit": 2.33,  # It has an "always" or a liking, for a request for advice.
 }
 
 # Those weights choose among the many matches of a long history, where who said a thing counts for much. Among a few,

@@ -92,6 +92,13 @@ def _candidates(history: History, allowed: Mask, search: _Search) -> Columns:
     meaning = np.where(cosine == 0, _COSINE_OF_ALL_WORDS * np.sqrt(cover), cosine)
     role, speaker = history.role.values, history.speaker.values
     replies = seen[1] & ((role[before] != role[rows]) | (speaker[before] != speaker[rows]))
+    asked = replies & (history.cues.values[before] & Cue.QUESTION.value > 0)
+
+    def of_turn(step: int) -> Scores:
+        """The meaning of a turn in each row's window, or 0 if that turn is no candidate."""
+        places = np.minimum(rows.searchsorted(windows[step]), len(rows) - 1)
+        return np.asarray(meaning[places] * (rows[places] == windows[step]))
+
     found = {
         "seq": history.seq.values[rows],
         "cosine": cosine,
@@ -99,7 +106,9 @@ def _candidates(history: History, allowed: Mask, search: _Search) -> Columns:
         "bm25": bm25[rows],
         "cover": cover,
         "nearby": share(np.bitwise_or.reduce(around)),
-        "question": bm25[before] * (replies & (history.cues.values[before] & Cue.QUESTION.value > 0)),
+        "question": bm25[before] * asked,
+        "question_meaning": of_turn(1) * asked,
+        "reply_meaning": of_turn(3),
         "session_cover": share(in_session(np.bitwise_or, around[2])),
         "session_meaning": in_session(np.maximum, meaning),
         "asked_about": _asked_about(history, rows, search.intent),
@@ -173,6 +182,8 @@ def _signals(found: Columns, intent: Intent) -> Columns:
         "words.own": found["bm25"] / best * length,
         "words.all": found["cover"] > 0.9,
         "conversation.question": found["question"] / best,
+        "conversation.answers": found["question_meaning"],
+        "conversation.reply": found["reply_meaning"],
         "conversation.nearby": found["nearby"] / found["nearby"].max(initial=1e-9),
         "conversation.words": found["session_cover"],
         "conversation.meaning": found["session_meaning"],
@@ -181,6 +192,7 @@ def _signals(found: Columns, intent: Intent) -> Columns:
         "date.near": np.exp(-found["days_off"] / _NEAR_DAYS),
         "date.around": np.exp(-found["days_off"] / _AROUND_DAYS),
         "form.tells": (has(Cue.SELF) | ~in_chat) * fit,
+        "form.specific": has(Cue.NUMBER | Cue.NAME) * fit,
         "form.asks": has(Cue.QUESTION) & in_chat,
         "form.opens": found["opens"],
         "form.long": np.maximum(length - _USUAL_LENGTH, 0) * in_chat,
