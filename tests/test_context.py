@@ -128,3 +128,12 @@ def test_any_context_fits_its_budget_and_is_recognised_when_echoed(ns, text, spe
     assert len(context.text.encode()) <= 4 * budget
     assert len(context.text.splitlines()) == (len(context.items) + 3 if context.items else 0)
     assert ns.record.message(f"{context.text}\nthanks").text.strip() == "thanks"
+
+
+def test_an_allergy_comes_with_a_request_about_food_and_with_no_other(ns):
+    allergy = ns.remember("Sesame gives me a bad allergic reaction.")
+    for taste in ("old towns", "night trains", "small guesthouses", "walking tours", "local markets", "Greek islands"):
+        ns.remember(f"When I travel I love {taste}.", kind="preference")
+    ns.learn()
+    assert allergy.id in {item.id for item in ns.context("Which dishes are worth trying on my trip to Crete?").items}
+    assert allergy.id not in {item.id for item in ns.context("Which ferry goes to Crete?").items}

@@ -8,6 +8,7 @@ import numpy as np
 from nightschool.language.comparing.claim_words import sort_of
 from nightschool.language.comparing.claims import USER, read_claim
 from nightschool.language.comparing.conflicts import Relation, relate
+from nightschool.language.words import term_ids
 from nightschool.model.memories import STATED, Memory
 from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context
@@ -42,8 +43,16 @@ _CALLS_FOR = {
     "location": re.compile(
         r"\b(?:near ?(?:me|by|here)|around here|local(?:ly)?|weather|commute|my (?:area|city))\b", re.I
     ),
-    "diet": re.compile(r"\b(?:eat|cook|recipes?|meals?|dinner|lunch|breakfast|restaurants?|snacks?|menu)\b", re.I),
+    "diet": re.compile(
+        r"\b(?:eat|cook|bake|(?:recipe|meal|restaurant|snack|food|cuisine|dessert)s?|dish(?:es)?|dinner|dining|lunch"
+        r"|breakfast|brunch|menu|takeaway)\b",
+        re.I,
+    ),
 }
+# A diet is seldom one plain attribute, and an allergy is no nearer in meaning to "local dishes" than any other remark.
+_DIET = Query.of("allergy allergic intolerant diet vegan vegetarian kosher halal gluten dairy eat food", None)
+_MAX_DIET = 4
+_CALLED_FOR = 0.15  # Added to relevance, so that loosely related tastes do not take its room.
 
 
 def build_context(
@@ -102,6 +111,9 @@ def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int, linked: li
     ]
     # Many tasks read alike, so they are looked up apart, or they would crowd out all else.
     tried = allowed & shelf.among("experience", "success", "failure")
+    if _CALLS_FOR["diet"].search(query.text):
+        diets = shelf.match(_DIET, allowed & shelf.among("kind", "fact", "preference"), _MAX_DIET)
+        called.append(shelf.rows_of(match.memory.id for match in diets))
     if linked:
         called.append(connections.bearing_on(linked, shelf, allowed))
     found = shelf.match(query, allowed & ~tried, _MAX_RELEVANT, also=always + called)
@@ -124,24 +136,34 @@ def _overrides(scoped: Memory, shared: Memory) -> bool:
 
 
 def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]:
+    needs = {name for name, cue in _CALLS_FOR.items() if cue.search(query.text)}
     known = [match for match in matches if not is_experience(match.memory)]
     tried = playbook.worth_telling([match for match in matches if is_experience(match.memory)], now)
     best = max((match.relevance for match in known), default=0.0)
 
+    called = {match.memory.id for match in known if needs and _attribute(match.memory) in needs}
     seeks_advice = _SEEKS_ADVICE.search(query.text)
     nearest_tastes = [match.memory.id for match in known if match.memory.kind == "preference"][:_TASTES_FOR_ADVICE]
 
     def wanted(match: Match) -> bool:
-        memory, cue = match.memory, _CALLS_FOR.get(match.memory.attribute or "")
-        if (not match.meaning and match.words) or (cue and cue.search(query.text)):  # With no vector, any word will do.
+        memory = match.memory
+        if (not match.meaning and match.words) or memory.id in called:  # With no vector, any word will do.
             return True
         if seeks_advice and memory.id in nearest_tastes:
             return match.relevance >= _RELEVANT_TO_ADVICE
         personal = memory.kind == "preference" or (seeks_advice and memory.kind == "fact" and memory.subject == USER)
         return match.relevance >= max(_RELEVANT_PREFERENCE if personal else _RELEVANT, best * _NEAR_BEST)
 
-    chosen = [match for match in known if wanted(match)][:_MAX_RELEVANT] + tried
-    return [match.memory for match in sorted(chosen, key=lambda match: -_weight(match, now))]
+    def place(match: Match) -> float:
+        return -_weight(match, now) - _CALLED_FOR * (match.memory.id in called)
+
+    chosen = sorted(filter(wanted, known), key=place)[:_MAX_RELEVANT] + tried
+    return [match.memory for match in sorted(chosen, key=place)]
+
+
+def _attribute(memory: Memory) -> str | None:
+    on_diet = memory.kind in ("fact", "preference") and not set(_DIET.terms).isdisjoint(term_ids(memory.text))
+    return "diet" if on_diet else memory.attribute
 
 
 def _without_promoted_corrections(tx: Transaction, found: list[Memory]) -> list[Memory]:
