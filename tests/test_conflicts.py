@@ -175,10 +175,20 @@ def test_a_rewording_is_the_same(similarity):
         ("Never commit to master", "dont make commits straight onto the master branch"),
         ("I am lactose intolerant", "i am lactose intolerent"),
         ("Ask before deleting files", "Never delete files without asking"),
+        ("I never eat meat", "meat is a thing I never eat"),
+        ("Use Celsius", "Give temperatures in Celsius"),
+        ("We open at nine", "we open at 9am"),
     ],
 )
 def test_a_paraphrase_is_the_same_in_either_order(old, new):
     assert relate(new, old, 0.7) is relate(old, new, 0.7) is SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("We use gift cards", "We give gift cards"), ("The class is at 10", "The class is at 10pm")]
+)
+def test_a_near_paraphrase_that_says_something_else_is_not_merged(old, new):
+    assert relate(new, old, 0.9) is not SAME
 
 
 def test_a_free_paraphrase_is_not_merged_when_the_vectors_disagree():

@@ -43,6 +43,7 @@ CONTRACTIONS = {
 _LENGTH = "(long|detailed|thorough|short|brief|concise)"
 # Phrases become one word, so that they compare as one.
 PHRASES = {
+    r"^(.{1,40}?) (?:is|are) (?:something|what|a thing) (i|we) ((?:do |can |not |never |\w+ly )*\w+)$": r"\2 \3 \1",
     r"i (?:want|need|would like) you to": "always",
     r"make sure(?: to| that| you)?|be sure to|(?:do not forget|remember) to": "always",
     r"can ?not (?:stand|bear|abide)|(?:hate|dislike|detest|loathe)s?": "not like",

@@ -52,7 +52,7 @@ IDIOMS = {
     r"(?:every|each|once a) (week|month|year|night|quarter|hour)": r"\1ly",
     r"every (?:two|2|other) weeks?|biweekly": "fortnightly",
     r"(?:business|working) days?": "workday",
-    r"most (?:days|of the time)|most of|for the most part|in general": "usually",
+    r"most (?:days|of the time)|(?:most|the (?:majority|bulk)) of|for the most part|in general": "usually",
     r"(\w+)[ -]years?[ -]old": r"\1",
     r"(\d+|one|two|three|four|five|six)-([a-z]+)": r"\1 \2",
     r"(within|per) (?:one|1)": r"\1",
@@ -63,7 +63,8 @@ IDIOMS = {
     r"call me|refer to me as|address me as|i go by": "my name",
     r"(?:is|are) (?:called|named)(?! by| from| in| when| after| before)|(?:called|named)(?= \w+$)": "name",
     r"(?:am|is) (?:an? |the )?(?:parent|mum|mom|dad|mother|father) (?:of|to) (\w+)$": r"have \1 children",
-    r"(?:am|is) (?:an? |the )?(?:parent|mum|mom|dad|mother|father) (?:of|to)|suffers? from|diagnosed with": "have",
+    r"(?:am|is) (?:an? |the )?(?:parent|mum|mom|dad|mother|father) (?:of|to)": "have",
+    r"suffers? (?:from|with)|diagnosed with": "have",
     r"(?:scare|frighten)s? me|terrif(?:y|ies) me": "i am afraid",
     r"is my home ?town|my home ?town is": "i am from",
     r"(?:an? )?early (?:bird|riser)": "morning person",
@@ -162,38 +163,40 @@ for _entry in _IMPLIED.split(";"):
         IMPLIED_BY[_root] |= _implying
 
 # Words that can stand for each other when all else agrees. A word may be in several groups, which do not join.
-_ALIKE = """use add include put, use have, get have, get receive, keep have, keep store, keep use, keep make, keep
-    write, keep give, keep put, single 1, need write, use follow, use apply, use take, use accept, have include contain,
-    have add put, have offer provide, have own owner, need add include put, shop store, give provide offer, give include
-    add, give show, accept take, store hold save, store live locate, live base locate reside home, write reply, send
-    deliver, ship deliver, send report, make create, build make, handle manage, handle own maintain, run manage, run
-    execute, run operate, lead head manage, mention discuss, mention include, mention quote, tell inform notify, say
-    tell, speak talk, language wording, location site, invent fabricate, check verify confirm, ask consult confirm, ask
-    permission, review check, edit modify change alter touch, eat touch consume, drink touch consume, learn study, work
-    job, job profession occupation career, escalate forward pass refer, book schedule, book reserve, appointment
-    booking, begin open, end finish, end close, start found establish, show see display, choose pick select, help
-    assist, fix repair, try attempt, try aim goal, want wish hope aim goal, like fan lover, like hobby, allow permit may
-    can ok okay fine acceptable, deploy release ship, explain describe, attach enclose, cc copy, greet greeting, pay
-    settle, cost charge fee price, price rate, due deadline, limit cap maximum max, discount off, lead prospect,
-    employee worker, colleague coworker teammate, company business firm, office headquarters hq, class lesson session,
-    trip journey travel, daughter girl, son boy, dog pup puppy, cat kitty, wife spouse, husband spouse, grandmother
-    grandma granny nan, grandfather grandpa grandad, house home, car vehicle, mode theme, plane flight fly, food dish
-    meal cuisine, run jog, exercise workout, take drink, football soccer, university college uni, holiday break, illness
-    disease condition, ill sick, hurt pain ache sore, afraid fear scare terrify frighten phobia, allergic allergy,
-    difficult hard trouble struggle tough, easy simple, simple clear, short small, long big, friendly warm, polite
-    courteous, formal professional, casual conversational chatty, direct blunt frank, cheap inexpensive affordable,
-    expensive pricey costly, quiet calm, loud noisy, spicy hot, main primary, main biggest top, bad poor terrible awful,
-    good great excellent, correct accurate right, wrong incorrect, usually mostly normally typically mainly, often
-    frequently regularly, rarely seldom, sometimes occasionally, only exclusively solely, immediately promptly asap,
-    yearly annual, folder directory dir, bug defect issue, error exception, error failure, function method, dependency
-    package library lib, environment env, infrastructure infra, development dev, developer dev, information info,
-    specification spec, variable var, argument parameter arg param, authentication auth, secret credential, ticket
-    issue, pass green succeed, code codebase, repo project codebase, reply message, reply output, summary recap overview
-    tldr, jargon buzzword, emoji emoticon, picture image, invoice bill, refund reimburse, quote estimate, competitor
-    rival competition, cite citation, member membership, supplier vendor, fiscal financial, notice warning, mark point,
-    licence license, grey gray, centre center, organise organize, summarise summarize summary, british uk, birthday
-    born, birthplace born, tone style voice, tv television, phone mobile cellphone, night nighttime, sit seat, handle
-    responsibility, motorbike motorcycle, rubbish trash garbage, autumn fall, maths math"""
+_ALIKE = """use add include put contain, use have, get have, get receive, keep have, keep store, keep use, keep make,
+    keep write, keep give, keep put, single 1, need write, use follow, use apply, use take, use accept, have include
+    contain, have add put, have offer provide, have own owner, need add include put, shop store, give provide offer,
+    give include add, give show, accept take, store hold save, store live locate, live base locate reside home, write
+    reply, send deliver, ship deliver, send report, make create, build make, handle manage, handle own maintain, run
+    manage, run execute, run operate, lead head manage, mention discuss, mention include, mention quote, tell inform
+    notify, say tell, speak talk, language wording, location site, invent fabricate, check verify confirm, ask consult
+    confirm, ask permission, review check, edit modify change alter touch, eat touch consume, drink touch consume, learn
+    study, work job, job profession occupation career, escalate forward pass refer, book schedule, book reserve,
+    appointment booking, begin open, end finish, end close, start found establish, show see display, choose pick select,
+    help assist, fix repair, try attempt, try aim goal, want wish hope aim goal, like fan lover, like hobby, allow
+    permit may can ok okay fine acceptable, deploy release ship, explain describe, attach enclose, cc copy, greet
+    greeting, pay settle, cost charge fee price, price rate, due deadline, limit cap maximum max, discount off, lead
+    prospect, employee worker, colleague coworker teammate, company business firm, office headquarters hq, class lesson
+    session, trip journey travel, daughter girl, son boy, dog pup puppy, cat kitty, wife spouse, husband spouse,
+    grandmother grandma granny nan, grandfather grandpa grandad, house home, car vehicle, mode theme, plane flight fly,
+    food dish meal cuisine, run jog, exercise workout, take drink, football soccer, university college uni, holiday
+    break, illness disease condition, ill sick, hurt pain ache sore, afraid fear scare terrify frighten phobia, allergic
+    allergy, difficult hard trouble struggle tough, easy simple, simple clear, short small, long big, friendly warm,
+    polite courteous, formal professional, casual conversational chatty, direct blunt frank, cheap inexpensive
+    affordable, expensive pricey costly, quiet calm, loud noisy, spicy hot, main primary, main biggest top, bad poor
+    terrible awful, good great excellent, correct accurate right, wrong incorrect, usually mostly normally typically
+    mainly, often frequently regularly, rarely seldom, sometimes occasionally, only exclusively solely, immediately
+    promptly asap, yearly annual, folder directory dir, bug defect issue, error exception, error failure, function
+    method, dependency package library lib, environment env, infrastructure infra, development dev, developer dev,
+    information info, specification spec, variable var, argument parameter arg param, authentication auth, secret
+    credential, ticket issue, pass green succeed, code codebase, repo project codebase, reply message, reply output,
+    summary recap overview tldr, jargon buzzword, emoji emoticon, picture image, invoice bill, refund reimburse, quote
+    estimate, competitor rival competition, cite citation, member membership, supplier vendor, fiscal financial, notice
+    warning, mark point, licence license, grey gray, centre center, organise organize, summarise summarize summary,
+    british uk, birthday born, birthplace born, tone style voice, tv television, phone mobile cellphone, night
+    nighttime, sit seat, handle responsibility, motorbike motorcycle, rubbish trash garbage, autumn fall, maths math, 9
+    9am, 10 10am, 11 11am, 12 12pm, 2 2pm, 3 3pm, 4 4pm, message msg, meeting mtg, appointment appt, quantity qty,
+    password pwd, account acct, department dept, minimum min"""
 ALIKE: dict[str, set[str]] = defaultdict(set)
 for _group in groups(_ALIKE):
     for _word in _group:

@@ -37,6 +37,7 @@ _SPEAKERS = word_set("i we")
 _NEGATIONS = word_set("not never no avoid avoids avoided skip")
 _CONJUNCTIONS = word_set(", when whenever if unless until before after and but that")
 _BE = word_set("am is are be been was were get gets")
+_BY_MEANS_OF = [{"", link} for link in ("in", "on", "with", "via", "through")]
 _SCOPED = terms("before after until unless only from over under without")
 _PAST = re.compile(r"\b(?:was|were|had|did)\b")
 _DIRECTIVE = re.compile(r"\b(?:should|must|please|you|your)\b|^no\b")
@@ -116,6 +117,8 @@ def align(new: Claim, old: Claim) -> Alignment:
     literal = all(a.root == b.root for a, b in matched) and all(
         w.text in EMPTY or w.root in WISHES for w in ours + theirs
     )
+    if any({a.link, b.link} in _BY_MEANS_OF for a, b in matched):  # "Use Rust" is "write in Rust".
+        ours, theirs = ([word for word in side if word.root != "use"] for side in (ours, theirs))
     came, gone = _weigh(ours, [a for a, _ in matched], names), _weigh(theirs, [b for _, b in matched], names)
     # Light words matter where each side has its own of one kind: "add tests", "run tests".
     contrasts = {None} | (set(came.values()) & set(gone.values()))
