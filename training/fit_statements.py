@@ -106,7 +106,7 @@ def main() -> None:
         screened[unseen] = screen(described, weights)
         judged[unseen] = 1 - classify(described, vectors[unseen], weights)[:, 0]
     report("Words alone", screened, labels, [0.02, 0.05, 0.1, 0.15, 0.2])
-    report("Words and meaning", judged, labels, [0.35, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9])
+    report("Words and meaning", judged, labels, [0.35, 0.5, 0.6, 0.7, 0.8, 0.88, 0.95])
     np.savez_compressed(WEIGHTS, **fit(table, vectors))
 
 

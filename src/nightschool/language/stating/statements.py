@@ -19,10 +19,11 @@ Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
 # `training/fit_statements.py` prints what each threshold gains and costs under cross-validation.
 WORTH_EMBEDDING_ABOUT_SOMEONE = 0.02
 WORTH_EMBEDDING = 0.15
-WORTH_ASKING_ABOUT = {"own": 0.15, "named": 0.45}  # Times the number of clauses: each is a chance of a false alarm.
+WORTH_ASKING_ABOUT = {"own": 0.12, "named": 0.45}  # Times the number of clauses: each is a chance of a false alarm.
+WORTH_ASKING_IF_RULE = 0.5  # Likewise.
 WORTH_ASKING_IF_FLAGGED = 0.35
 WORTH_ASKING = 0.7
-SURE = 0.85
+SURE = 0.88
 
 _PLAIN_ODDS = 10  # Among the examples, about ten plain forms are lasting for each that is not.
 _DOUBT = 0.75  # In a task, a role-play or a "might", what would be sure becomes a question, and most else is dropped.
@@ -33,7 +34,6 @@ _ORDER = re.compile(
     r"|\b(?:from now on|going forward|must|should|you to)\b",
     re.IGNORECASE,
 )
-_BARE_ORDER = re.compile(r"(?:use|don['’]?t|do not|no|avoid) (?!.*\b(?:an?|the|this|that|it)\b)", re.IGNORECASE)
 _UNMEANT = re.compile(  # Open sarcasm, and a reminder that is declined.
     r"^\W*(?:yeah,? (?:right|sure)\b(?! now)|oh,? (?:joy|goody)\b|as if\b)|\s/s\W*$|🙄"
     r"|\b(?:no need to|needn['’]t|(?:don['’]?t|do not) (?:need|have) to) remind me\b(?!.*\bany ?more)",
@@ -126,8 +126,8 @@ def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterato
 def _low_bar(clause: Clause, kind: Kind, size: float) -> float:
     if kind == "correction" and is_correction(clause.lead_in + clause.text):
         return WORTH_ASKING_IF_FLAGGED
-    if kind == "rule" and size <= 1 and "once" not in clause.cues and _BARE_ORDER.match(clause.text):
-        return WORTH_ASKING_IF_FLAGGED
+    if kind == "rule" and not clause.cues & {"once", "question"}:
+        return WORTH_ASKING_IF_RULE * size
     personal = kind in ("fact", "preference", "goal") and not clause.cues & {"musing", "mood"}
     return min((bar * size for cue, bar in WORTH_ASKING_ABOUT.items() if personal and cue in clause.cues), default=1)
 
