@@ -110,7 +110,7 @@ def test_many_pairs_are_one_memory_and_one_of_them_can_be_reversed_for_good(ns):
         ("李伟", "李薇"),
     ],
 )
-def test_siblings_are_not_equivalent_however_much_they_share(ns, names):
+def test_siblings_are_not_equivalent_however_much_they_share_pitfall_38(ns, names):
     facts = [("is-a", "pet"), ("member-of", "platform"), ("lives-in", "Leeds"), ("owned-by", "Sam")]
     ns.graph.add([(name, *fact) for name in names for fact in facts])
     assert ns.graph.learn_equivalences() == []

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from nightschool.graph import writing
@@ -132,7 +132,7 @@ class _Import:
         if not pending:
             return
         with self._space.transaction(write=not self._dry_run) as tx:
-            batch = sift(tx, [found.draft for found, _ in pending], history=not pending[0][1])
+            batch = sift(tx, [found.draft for found, _ in pending], history=not pending[0][1], imported=True)
             _as_first_recorded(tx, batch, {place: line for place, (_, line) in enumerate(pending) if line})
             if not self._dry_run:
                 batch.commit(tx)
@@ -151,22 +151,24 @@ class _Import:
         adopted: set[str] = set()
         try:
             lines = archive.read_archive(Source(str(file), 0, lambda: file.open("rb"), reached))
-            for _, group in groupby(enumerate(lines), key=lambda item: (type(item[1][1]), item[0] // _BATCH_EVENTS)):
-                self._restore(str(file), [line for _, line in group], in_use, adopted)
+            # A setting governs the lines after it, so it keeps its place.
+            for _, run in groupby(lines, key=lambda item: isinstance(item[1], archive.SettingLine)):
+                while some := list(islice(run, _BATCH_EVENTS)):  # noqa: B031
+                    self._restore(str(file), some, in_use, adopted)
         except InvalidInput as error:
             self.report(Problem(file=str(file), message=str(error)))
 
     def _restore(
         self, file: str, lines: list[tuple[int, archive.Line | InvalidInput]], in_use: set[str], adopted: set[str]
     ) -> None:
-        """Lines of one type."""
+        """The events in one transaction, and then the rest in another."""
         for number, line in lines:
             if isinstance(line, InvalidInput):
                 self.report(Problem(file=file, line=number, message=str(line)))
             elif isinstance(line, archive.EventLine):
                 self.take(Found(line.event, file, number), line)
         self.flush()
-        if self._dry_run or isinstance(lines[0][1], InvalidInput | archive.EventLine):
+        if self._dry_run or all(isinstance(line, InvalidInput | archive.EventLine) for _, line in lines):
             return
         with open_ledger(self._space) as ledger:
             for _, line in lines:

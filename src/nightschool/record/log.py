@@ -29,6 +29,7 @@ class Batch:
     new: dict[int, Entry]
     clashes: dict[int, Event] = field(default_factory=dict)  # The different event that has its id.
     ids_to_give: dict[int, str] = field(default_factory=dict)  # By `seq`, for messages that were recorded without.
+    undated: set[int] = field(default_factory=set)  # From a file with no times, so perhaps older than any erasure.
 
     def commit(self, tx: Transaction) -> list[Event]:
         for seq, given_id in self.ids_to_give.items():
@@ -45,7 +46,7 @@ def record(tx: Transaction, drafts: Sequence[Draft], *, history: bool = False) -
     return [added.get(place, event) for place, event in enumerate(batch.offered)], list(added.values())
 
 
-def sift(tx: Transaction, drafts: Sequence[Draft], *, history: bool) -> Batch:
+def sift(tx: Transaction, drafts: Sequence[Draft], *, history: bool, imported: bool = False) -> Batch:
     """A `history` is a conversation or a file, which may repeat messages that have no ids."""
     settings_of = cache(partial(settings.read, tx))
     offered = [_complete(draft, settings_of(draft.scope or GLOBAL), tx.now) for draft in drafts]
@@ -53,6 +54,7 @@ def sift(tx: Transaction, drafts: Sequence[Draft], *, history: bool) -> Batch:
     batch = Batch(
         offered, {at: entry for at, entry in entries if _is_wanted(entry.event, settings_of(entry.event.scope))}
     )
+    batch.undated = {place for place, draft in enumerate(drafts) if imported and draft.at is None}
     _drop_erased(tx, batch, history)
     _drop_known_ids(tx, batch)
     _drop_unchanged_documents(tx, batch)
@@ -104,7 +106,7 @@ def _drop_erased(tx: Transaction, batch: Batch, history: bool) -> None:
     dated = tombstones.buried(tx, (marks.of_digest(entry.digest) for entry in batch.new.values()))
     for place, entry in list(batch.new.items()) if erased or dated else ():
         erased_at = dated.get(marks.of_digest(entry.digest))
-        if mark(entry) in erased or (erased_at and entry.event.at < erased_at):
+        if mark(entry) in erased or (erased_at and (entry.event.at < erased_at or place in batch.undated)):
             del batch.new[place]
 
 
@@ -166,13 +168,13 @@ def _blank_erased_sentences(tx: Transaction, batch: Batch) -> None:
     said = [
         (place, sentence, marks.of_words(event.scope, sentence))
         for place, (event, *_) in batch.new.items()
-        if event.at < tx.now
+        if event.at < tx.now or place in batch.undated
         for sentence in sentences(event.text)
     ]
     erased = tombstones.buried(tx, (mark for _, _, mark in said))
     for place, sentence, mark in said:
         entry = batch.new[place]
-        if mark in erased and entry.event.at < erased[mark]:
+        if mark in erased and (entry.event.at < erased[mark] or place in batch.undated):
             batch.new[place] = entry._replace(
                 event=entry.event.but(text=entry.event.text.replace(sentence, marks.BLANK))
             )

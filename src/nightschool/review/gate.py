@@ -15,6 +15,7 @@ from nightschool.record import marks
 from nightschool.review.ledger import Ledger, described
 from nightschool.review.neighbours import Neighbour
 from nightschool.review.policy import OCCURRENCES, OPEN_DOUBTS, STRONG, VERDICTS, Verdict
+from nightschool.review.withdrawing import Withdrawal, withdraw
 from nightschool.store import events, memories, suggestions, tombstones
 
 _GUARDED_TYPES = ("prompt", "skill", "goal", "setting")
@@ -32,6 +33,9 @@ def submit(ledger: Ledger, change: Change, vector: Vectors | None) -> Decision:
     quotes = [Quote.from_event(event, change.evidence[event.id]) for event in evidence]
     if isinstance(change, Retirement):
         return _retire(ledger, change, quotes)
+    if isinstance(change, Withdrawal):
+        withdraw(ledger, evidence, quotes)
+        return Decision("retired")
     assert isinstance(change, Proposal)
     if ledger.privacy(change.scope) == "disabled":
         return Decision("dropped")
