@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 
 from nightschool.graph.writing import MAX_NAME, Claim
 from nightschool.language.secrets import redact
-from nightschool.model.errors import InvalidInput
+from nightschool.model.errors import InvalidInput, needs
 from nightschool.model.graph import PREFIXES, Names, is_plain, spelled_out
 from nightschool.model.results import Problem
 
@@ -26,10 +26,8 @@ _XML = re.compile(rb"\s*<(?:[?!]|[\w:]+\s)")
 
 
 def _library() -> ModuleType:
-    try:
+    with needs("rdf", InvalidInput):
         import pyoxigraph
-    except ImportError:
-        raise InvalidInput("RDF needs an extra: pip install 'nightschool[rdf]'") from None
     return pyoxigraph
 
 

@@ -5,9 +5,9 @@ from typing import Any, Unpack
 from anyio.to_thread import run_sync
 
 from nightschool.client import Nightschool
-from nightschool.integrations.extras import needs
 from nightschool.integrations.langgraph_store import Store
 from nightschool.integrations.turns import Host, Options, Turn, extended
+from nightschool.model.errors import needs
 from nightschool.model.tools import Tool
 
 with needs("langgraph"):

@@ -9,8 +9,7 @@ from anyio.to_thread import run_sync
 
 from nightschool.api.items import Items, Namespace, Value, Write, named_scope
 from nightschool.client import Nightschool
-from nightschool.integrations.extras import needs
-from nightschool.model.errors import InvalidInput
+from nightschool.model.errors import InvalidInput, needs
 from nightschool.model.events import strings
 from nightschool.model.listing import whole
 

@@ -6,8 +6,8 @@ from anyio.to_thread import run_sync
 from pydantic_core import from_json
 
 from nightschool.client import Nightschool
-from nightschool.integrations.extras import needs
 from nightschool.integrations.turns import Host, Options, Turn
+from nightschool.model.errors import needs
 from nightschool.model.tools import Tool
 
 with needs("agents"):

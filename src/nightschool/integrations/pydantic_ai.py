@@ -7,9 +7,9 @@ from typing import Any, Unpack, cast
 from anyio.to_thread import run_sync
 
 from nightschool.client import Nightschool
-from nightschool.integrations.extras import needs
 from nightschool.integrations.turns import Host, Options, Turn
 from nightschool.model import tools
+from nightschool.model.errors import needs
 
 with needs("pydantic-ai"):
     from pydantic_ai import FunctionToolset, RunContext, Tool

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nightschool.language.llm import MAX_REPLY_TOKENS, Prompt, Reply
-from nightschool.model.errors import ModelUnavailable
+from nightschool.model.errors import ModelUnavailable, needs
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -51,15 +51,10 @@ class HostedModel:
 
     def _run(self, call: Callable[[Any, "Model"], Awaitable[T]]) -> T:
         """On a thread of its own, since the caller's may be running an event loop."""
-        try:
-            from anyio.from_thread import start_blocking_portal
+        from anyio.from_thread import start_blocking_portal
 
+        with needs("anthropic" if self._provider == "anthropic" else "openai", ModelUnavailable):
             client, model = self._open()
-        except ImportError:
-            extra = "anthropic" if self._provider == "anthropic" else "openai"
-            raise ModelUnavailable(
-                f'the language model needs an extra: run `pip install ".[{extra}]"` in the Nightschool folder'
-            ) from None
 
         async def run() -> T:
             async with client:

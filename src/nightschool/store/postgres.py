@@ -18,7 +18,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import UserDefinedType
 
 from nightschool.model.base import storable
-from nightschool.model.errors import InvalidInput, NightschoolError, StorageError
+from nightschool.model.errors import InvalidInput, NightschoolError, StorageError, needs
 from nightschool.store.engine import WAIT_SECONDS, Horizon, Stamp, open_engine, to_json
 
 SCHEMA = "nightschool"  # Other applications have tables named `events` and `alembic_version` too.
@@ -208,13 +208,9 @@ class Postgres:
 
 def _read_url(url: str) -> dict[str, Any]:
     """libpq's own complaints quote the URL, password and all."""
-    try:
+    with needs("postgres", StorageError):
         from psycopg import ProgrammingError
         from psycopg.conninfo import conninfo_to_dict
-    except ImportError:
-        raise StorageError(
-            'PostgreSQL needs an extra: run `pip install ".[postgres]"` in the Nightschool folder'
-        ) from None
     try:
         options = conninfo_to_dict(url)
     except (ProgrammingError, UnicodeError):

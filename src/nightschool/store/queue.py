@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import inspect
 
-from nightschool.model.errors import InvalidInput, StorageError
+from nightschool.model.errors import InvalidInput, StorageError, needs
 from nightschool.store.database import Database
 from nightschool.store.postgres import SCHEMA, Postgres
 
@@ -18,12 +18,8 @@ _POOL: dict[str, Any] = {"min_size": 1, "max_size": 2, "timeout": 5}
 def install(database: Database) -> None:
     """Under the lock that migrations take, so that many workers can start at once."""
     _postgres(database)
-    try:
+    with needs("postgres", StorageError):
         from procrastinate.schema import SchemaManager
-    except ImportError:
-        raise StorageError(
-            'A worker needs an extra: run `pip install ".[postgres]"` in the Nightschool folder'
-        ) from None
     with database.transaction(write=True) as connection:
         if not inspect(connection).has_table("procrastinate_jobs", SCHEMA):
             connection.exec_driver_sql(SchemaManager.get_schema(), execution_options={"no_parameters": True})
