@@ -20,7 +20,7 @@ from nightschool.record.log import record
 
 resource = pytest.importorskip("resource", reason="needs the signals and limits of Unix")
 
-CYCLING, BOAT = "I cycle to work", "My boat is named Quillfeather."
+HOME, BOAT = "I live in Leeds.", "My boat is named Quillfeather."
 SPACES, SCOPES = 4, 3
 ROUND = 100_000  # Each so many messages go to other workspaces.
 
@@ -43,7 +43,7 @@ for number in range(*map(int, given)):
     space, scope = ns.workspace(f"w{{number % {SPACES} + number // {ROUND} * {SPACES}}}"), f"user:{{number % {SCOPES}}}"
     while True:
         try:
-            print(space.record.message("{CYCLING}", id=f"m{{number}}", scope=scope).id, flush=True)
+            print(space.record.message("{HOME}", id=f"m{{number}}", scope=scope).id, flush=True)
             break
         except StorageError:
             time.sleep(0.1)
@@ -60,7 +60,7 @@ def script(*parts):
 
 def write(ns, numbers, **more):
     spaces = ((ns.workspace(f"w{number % SPACES + number // ROUND * SPACES}"), number) for number in numbers)
-    return [space.record.message(CYCLING, id=f"m{n}", scope=f"user:{n % SCOPES}", **more).id for space, n in spaces]
+    return [space.record.message(HOME, id=f"m{n}", scope=f"user:{n % SCOPES}", **more).id for space, n in spaces]
 
 
 def spaces(ns, db):
@@ -88,9 +88,9 @@ def check(ns, db, on_disk):
 
     def check(acknowledged):
         assert eventually(lambda: is_drained(ns, db))
-        stored = sql(db, f"SELECT id, workspace, scope FROM events WHERE text = '{CYCLING}'")
+        stored = sql(db, f"SELECT id, workspace, scope FROM events WHERE text = '{HOME}'")
         assert acknowledged and set(acknowledged) <= {id for id, *_ in stored}
-        learned = [one for space in spaces(ns, db) for one in space.memories.list(status=None) if one.text == CYCLING]
+        learned = [one for space in spaces(ns, db) for one in space.memories.list(status=None) if one.text == HOME]
         assert len(learned) == len({(workspace, scope) for _, workspace, scope in stored})
         assert sorted(id for memory in learned for id in memory.evidence) == sorted(id for id, *_ in stored)
         assert sum(memory.reinforced + 1 for memory in learned) == len(stored)
@@ -112,7 +112,7 @@ def test_writers_learners_and_workers_are_killed_at_random_points(ns, db, check)
         ):
             acknowledged += writer.stdout.read().split()
             assert {child.wait() for child in (writer, learner, worker)} == {-signal.SIGKILL}
-    assert isinstance(db, Path) or sql(db, "SELECT FROM procrastinate_jobs WHERE status = 'doing'")
+    assert isinstance(db, Path) or sql(db, "SELECT 1 FROM procrastinate_jobs WHERE status = 'doing'")
     acknowledged += write(ns, (first + ROUND - 1 - number for first in firsts for number in range(SPACES)))
     with process(*script(RUN), db):  # It has to take over the dead workers' locks by itself.
         check(acknowledged)
@@ -144,11 +144,11 @@ room = resource.getrlimit(resource.RLIMIT_FSIZE)
 resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, room[1]))
 try:
     for number in itertools.count():
-        print(ns.record.message("{CYCLING}", id=f"d{{number}}").id, flush=True)
+        print(ns.record.message("{HOME}", id=f"d{{number}}").id, flush=True)
 except StorageError:
-    print("full", any([ns.learn().errors]), len(ns.search("cycle", limit=1)), flush=True)
+    print("full", any([ns.learn().errors]), len(ns.search("Leeds", limit=1)), flush=True)
 resource.setrlimit(resource.RLIMIT_FSIZE, room)
-print(ns.record.message("{CYCLING}", id="after").id, ns.learn().errors, flush=True)
+print(ns.record.message("{HOME}", id="after").id, ns.learn().errors, flush=True)
 """
     with process(*script(fill), db) as child:
         *acknowledged, full, after = child.stdout.read().splitlines()
@@ -179,8 +179,8 @@ def test_the_tables_of_postgres_cannot_grow_and_then_can(ns, db, postgres_server
             with pytest.raises(StorageError, match="File too large"):
                 for number in range(60, 1000):
                     acknowledged += write(ns, [number], metadata=padding)
-            assert eventually(lambda: sql(db, "SELECT FROM job_runs WHERE error LIKE '%File too large%'"))
-            assert ns.workspace("w0").search("cycle", scope="user:0")
+            assert eventually(lambda: sql(db, "SELECT 1 FROM job_runs WHERE error LIKE '%File too large%'"))
+            assert ns.workspace("w0").search("Leeds", scope="user:0")
     assert [space.learn().errors for space in spaces(ns, db)] == [[]] * SPACES
     check(acknowledged)
 
@@ -194,7 +194,7 @@ def test_a_transaction_commits_after_a_later_one(ns, db, check, running):
         check(acknowledged := write(ns, [0]))
         assert eventually(lambda: is_at_rest(db))  # So that only the write can bring another visit.
         with first._space.transaction(write=True) as tx:
-            [early], _ = record(tx, [Draft.of(kind="message", role="user", text=CYCLING, scope="user:0")])
+            [early], _ = record(tx, [Draft.of(kind="message", role="user", text=HOME, scope="user:0")])
             for count in (1, 2):
                 acknowledged += write(ns, [1 + SPACES * count])
                 assert eventually(lambda: len(second.memories.list()) == count)  # noqa: B023
@@ -233,7 +233,7 @@ for card in cards:
 """
     owner = ns.workspace("w0")
     owner.settings.update(policy="review")
-    acknowledged = [owner.record.message(CYCLING, scope=f"user:{number}").id for number in range(20)]
+    acknowledged = [owner.record.message(HOME, scope=f"user:{number}").id for number in range(20)]
     owner.learn()
     with process(*script(approve), db) as one, process(*script(approve), db) as other:
         assert one.stdout.readline() == other.stdout.readline() == "20\n"

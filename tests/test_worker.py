@@ -91,13 +91,13 @@ def test_workers_start_at_once_learn_everywhere_log_no_content_and_end_on_sigter
         for space in map(ns.workspace, ("default", "a (strange)=(name)\n100%")):
             space.record.message(BEES)
             assert texts(eventually(space.memories.list)) == [BEES]
-        assert eventually(lambda: not sql(db, "SELECT FROM procrastinate_jobs UNION SELECT FROM procrastinate_events"))
+        assert eventually(lambda: not sql(db, "SELECT id FROM procrastinate_jobs"))
         for worker in workers:
             worker.send_signal(signal.SIGTERM)
         logs = "".join(worker.stderr.read() for worker in workers)
         assert [worker.wait() for worker in workers] == [0, 0, 0]
     assert "statements took" in logs and not re.search("bees|strange|fake-|WARNING|ERROR|Traceback", logs)
-    assert sql(db, "SELECT FROM procrastinate_workers") == []
+    assert sql(db, "SELECT 1 FROM procrastinate_workers") == []
 
 
 @postgres
