@@ -249,3 +249,16 @@ def test_a_lesson_that_repeats_the_request_goes_with_the_fact_in_it(ns, on_disk)
     assert sorted(memory.kind for memory in ns.learn().learned) == ["error", "fact"]
     ns.memories.erase(ns.memories.list(kind="fact")[0].id)
     assert b"quimperle" not in on_disk()
+
+
+@pytest.mark.parametrize("what", ["memory", "scope"])
+def test_a_file_with_no_times_does_not_bring_back_what_was_recorded_live(ns, say, clock, tmp_path, on_disk, what):
+    (boat,) = say(BOAT, **ANA).learned
+    ns.memories.erase(boat.id) if what == "memory" else ns.erase(scope="user:ana")
+    ns.learn()
+    clock.advance(days=2)
+    ns.settings.update(retention_days=1)
+    ns.jobs.run("retention")
+    (path := tmp_path / "log.jsonl").write_text(json.dumps({"role": "user", "content": BOAT} | ANA))
+    assert ns.import_(path).problems == []
+    assert b"quillfeath" not in on_disk()

@@ -153,7 +153,7 @@ class _Import:
             lines = archive.read_archive(Source(str(file), 0, lambda: file.open("rb"), reached))
             # A setting governs the lines after it, so it keeps its place.
             for _, run in groupby(lines, key=lambda item: isinstance(item[1], archive.SettingLine)):
-                while some := list(islice(run, _BATCH_EVENTS)):  # noqa: B031
+                while some := list(islice(run, _BATCH_EVENTS)):
                     self._restore(str(file), some, in_use, adopted)
         except InvalidInput as error:
             self.report(Problem(file=str(file), message=str(error)))

@@ -1,7 +1,9 @@
 """The profile: a view of the active memories and recent events, in five layers."""
 
+from collections.abc import Iterator
+
 from nightschool.language.comparing.claims import USER
-from nightschool.language.sentences import passages
+from nightschool.language.sentences import passages, sentences
 from nightschool.language.words import fold
 from nightschool.model.events import Event
 from nightschool.model.feedback import Remark
@@ -42,10 +44,21 @@ def build_profile(tx: Transaction, scopes: tuple[str, ...]) -> Profile:
 
     history = []
     for scope in scopes:
-        history += [_entry(event, "session") for event in events.recent_sessions(tx, scope, _RECENT)]
+        history += [_entry(event, "session") for event in _standing(tx, events.recent_sessions(tx, scope, _RECENT))]
         history += [_entry(event, "task") for event in events.completed_tasks(tx, scope, _RECENT)]
         history += map(_complaint, feedback.complaints(tx, [scope], _RECENT, private=True))
     return Profile(**layers, history=sorted(history, key=lambda entry: entry.at, reverse=True))
+
+
+def _standing(tx: Transaction, messages: list[Event]) -> Iterator[Event]:
+    """Less the sentences that were withdrawn or turned down."""
+    backing = memories.backing(tx, [message.id for message in messages])
+    for message in messages:
+        out = [link.text for link in backing if link.event == message.id and link.status in ("retired", "dismissed")]
+        if not out:
+            yield message
+        elif left := [line for line in sentences(message.text) if not any(t in line or line in t for t in out)]:
+            yield message.but(text=" ".join(left))
 
 
 def _forms(name: str) -> list[str]:

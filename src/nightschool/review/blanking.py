@@ -26,12 +26,19 @@ class Trace(NamedTuple):
     scope: str
     terms: frozenset[str]
     names: set[str]  # Its names and numbers, until they are found to have another source.
+    telling: bool  # Whether any sentence in its scope that holds all its terms gives it away, whatever else it says.
 
 
 class Blanker:
-    """Show it every event with `observe`, in order; then `blank` each."""
+    """Show it every event with `observe`, in order; then `blank` each.
 
-    def __init__(self, erased: Sequence[tuple[Memory, Sequence[Quote]]]) -> None:
+    With `spared`, the words that other memories rest on, it also blanks people's longer sentences that say as much.
+    """
+
+    def __init__(self, erased: Sequence[tuple[Memory, Sequence[Quote]]], spared: Sequence[Quote] | None) -> None:
+        self._spared: defaultdict[str, list[str]] = defaultdict(list)
+        for quote in spared or ():
+            self._spared[quote.event].append(quote.text)
         self._quotes: defaultdict[str, list[str]] = defaultdict(list)
         self._sources: defaultdict[str, list[Trace]] = defaultdict(list)
         traces = []
@@ -40,7 +47,10 @@ class Blanker:
             # A memory's text can hold more than was said, such as a resolved date, so each wording is traced.
             wordings = {memory.text, *(quote.text for quote in quotes), *_phrases(memory)}
             for text in () if part_of_agent(memory) else wordings:  # A goal or an episode only echoes other words.
-                traces.append(trace := Trace(memory.scope, frozenset(terms(text)), names))
+                said = frozenset(terms(text))
+                # One word can be a whole fact ("I have asthma"). That of a rule ("Be brief") has other uses.
+                telling = spared is not None and (len(said) > 1 or memory.kind in ("fact", "preference"))
+                traces.append(trace := Trace(memory.scope, said, names, telling))
                 for quote in quotes:
                     self._sources[quote.event].append(trace)
             for quote in quotes:
@@ -70,7 +80,7 @@ class Blanker:
             self._prompted.pop(place, None)
 
         def change(text: str) -> str:
-            return self.blank_text(self.without_quotes(event.id, text), event.scope, reply, prompted)
+            return self.blank_text(self.without_quotes(event.id, text), event.scope, reply, prompted, event.id)
 
         def change_values(fields: dict[str, Any]) -> dict[str, Any]:
             return {name: map_strings(value, change) for name, value in fields.items()}
@@ -79,10 +89,12 @@ class Blanker:
             text=change(event.text), data=change_values(event.data), metadata=change_values(event.metadata)
         )
 
-    def blank_text(self, text: str, scope: str, reply: bool, prompted: Set[str] = frozenset()) -> str:
+    def blank_text(self, text: str, scope: str, reply: bool, prompted: Set[str] = frozenset(), event: str = "") -> str:
         for sentence in sentences(text) if self._may_hold(text) else ():
+            if not reply and any(kept in sentence or sentence in kept for kept in self._spared.get(event, ())):
+                continue
             said = set(terms(sentence))
-            if said & prompted or any(_repeats(trace, said, reply) for trace in self._traces(scope, said)):
+            if said & prompted or any(_repeats(trace, said, scope, reply) for trace in self._traces(scope, said)):
                 text = text.replace(sentence, BLANK)
         return text
 
@@ -118,8 +130,10 @@ def _indexed(traces: Sequence[Trace]) -> dict[str, list[Trace]]:
     return index
 
 
-def _repeats(trace: Trace, said: set[str], reply: bool) -> bool:
+def _repeats(trace: Trace, said: set[str], scope: str, reply: bool) -> bool:
     shared = len(trace.terms & said)
+    if trace.telling and trace.scope == scope and shared == len(trace.terms):
+        return True
     if reply:
         return bool(trace.names & said) or (shared > 1 and shared >= _MOSTLY * len(trace.terms))
     return shared == len(trace.terms) and len(said) <= shared + 1

@@ -43,7 +43,8 @@ def erase_memory(space: Workspace, id: str) -> Erased:
         doomed = memories.find(tx, id=id)
         if not doomed and not tombstones.buried(tx, [marks.of_id(id)]):
             raise NotFound(f"no memory {id!r} in this workspace")
-        counts = _erase_memories(ledger, [*doomed, *_copies(ledger, [*doomed, *memories.find(tx, version_of=id)])])
+        doomed += _copies(ledger, [*doomed, *memories.find(tx, version_of=id)])
+        counts = _erase_memories(ledger, [*doomed, *_retired_with(tx, doomed)], thorough=True)
     return _finish(space, 0, *counts)
 
 
@@ -51,6 +52,15 @@ def _copies(ledger: Ledger, wordings: Sequence[Memory]) -> list[Memory]:
     """The same thing said at other times, and since dismissed, retired or superseded."""
     near = (neighbour for memory in wordings for neighbour in ledger.neighbours(memory))
     return [other for other, relation, _ in near if relation is Relation.SAME and other.status != "active"]
+
+
+def _retired_with(tx: Transaction, erased: Sequence[Memory]) -> list[Memory]:
+    """One request to forget can retire several wordings of a thing, and each then rests on the words of the others."""
+    quotes = memories.quotes(tx, conclusion=[memory.id for memory in erased if memory.status == "retired"])
+    said = {(quote.event, quote.text) for found in quotes.values() for quote in found}
+    linked = [link.memory_id for link in memories.backing(tx, [event for event, _ in said]) if link.status == "retired"]
+    own = {id: found[0] for id, found in memories.quotes(tx, conclusion=linked).items()}
+    return memories.find(tx, id=[id for id, first in own.items() if (first.event, first.text) in said])
 
 
 def erase_events(space: Workspace, scope: str | None, session: str | None) -> Erased:
@@ -116,12 +126,16 @@ def _is_verbatim(memory: Memory) -> bool:
     return memory.source in STATED and memory.kind != "correction" and not memory.details
 
 
-def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]:
-    """Returns how many memories went, and how many events were blanked."""
+def _erase_memories(ledger: Ledger, doomed: Sequence[Memory], *, thorough: bool = False) -> tuple[int, int]:
+    """Returns how many memories went, and how many events were blanked.
+
+    It is `thorough` when the thing itself is to go, and not just one occasion on which it was said.
+    """
     tx = ledger.tx
     found = {memory.id: memory for memory in (*doomed, *memories.find(tx, version_of=[m.id for m in doomed]))}
     quotes = memories.quotes(tx, conclusion=list(found))
-    blanker = Blanker([(memory, quotes[memory.id]) for memory in found.values()])
+    spared = _other_evidence(tx, found) if thorough else None
+    blanker = Blanker([(memory, quotes[memory.id]) for memory in found.values()], spared)
     quoted = [quote for id in found for quote in quotes[id]]
     scopes = {memory.scope for memory in found.values()} | {quote.scope for quote in quoted}
     blanked = _blank_events(tx, blanker, {EVERY_SCOPE} if GLOBAL in scopes else scopes)
@@ -150,6 +164,13 @@ def _erase_memories(ledger: Ledger, doomed: Sequence[Memory]) -> tuple[int, int]
     erase_traces(tx, blanker)
     tx.advance("epoch")
     return len(found), len(blanked)
+
+
+def _other_evidence(tx: Transaction, erased: dict[str, Memory]) -> list[Quote]:
+    """What people said for the statements that stay in the same scopes."""
+    others = memories.find(tx, scope=list({memory.scope for memory in erased.values()}))
+    quotes = memories.quotes(tx, conclusion=[m.id for m in others if m.id not in erased and _is_verbatim(m)])
+    return [quote for found in quotes.values() for quote in found]
 
 
 def _erase_origins(tx: Transaction, origins: dict[str, Origin]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nightschool.model.base import new_id
 from nightschool.model.events import Event
-from nightschool.model.memories import PENDING, Change, Memory, Quote
+from nightschool.model.memories import MAX_MEMORY_LENGTH, PENDING, Change, Memory, Quote
 from nightschool.review.ledger import Ledger
 from nightschool.store import memories, suggestions
 
@@ -26,7 +26,7 @@ def withdraw(ledger: Ledger, evidence: Sequence[Event], quotes: Sequence[Quote])
     if not waiting and set(said.items()) - {(link.event, link.text) for link in links}:
         holder = Memory(
             id=new_id(),
-            text=first.text,
+            text=first.text[:MAX_MEMORY_LENGTH],
             kind="fact",
             scope=first.scope,
             source="stated",
