@@ -163,12 +163,12 @@ def test_the_steps_of_a_failed_task_are_never_proven_pitfall_9(ns, done):
     assert [entry.approach for entry in ns.playbook.list(outcome="success")] == ["pushed to the pages branch"]
 
 
-def test_a_correction_is_a_failure_and_brings_its_advice(ns, say):
+def test_a_correction_is_a_failure_and_needs_no_advice(ns, say):
     say("Draft the invoice for the rowing club", session="s")
     say("Here it is.", role="assistant", session="s")
     say("No, you used the wrong address on the invoice", session="s")
     assert [(entry.outcome, entry.category) for entry in ns.playbook.list()] == [("failure", "user_correction")]
-    assert ADVICE["user_correction"] in texts(ns.context("Draft an invoice for the chess club").items)
+    assert [item.kind for item in ns.context("Draft an invoice for the chess club").items] == ["correction"]
 
 
 def test_errors_are_grouped_by_tool_and_masked_message(ns, work):

@@ -14,6 +14,7 @@ from nightschool.language.words import term_ids, wording
 from nightschool.model.goals import part_of_agent
 from nightschool.model.memories import Memory
 from nightschool.model.playbook import is_experience
+from nightschool.recall.abiding import abides
 from nightschool.recall.arrays import Column, Mask, Meanings, Rows, Scores, Words, pack_terms, rarity, top
 from nightschool.recall.query import WORDS_WEIGHT, Query
 from nightschool.store import index
@@ -148,6 +149,7 @@ class Shelf:
 def _labels(memory: Memory) -> list[tuple[str, object]]:
     """What a memory can be looked up by."""
     labels = {
+        "abiding": abides(memory),
         "agent_part": part_of_agent(memory),
         "experience": is_experience(memory) and str(memory.details["outcome"]),
         "kind": memory.kind,
