@@ -71,3 +71,11 @@ def test_a_reminder_closes_when_the_user_says_it_is_done(ns, say, text, closed):
     say(*(f"Remind me to {deed}" for deed in deeds), text, **INES)
     left = " ".join(texts(ns.commitments.list(scope="user:ines")))
     assert [word for word in ("dentist", "tax", "flowers") if word not in left] == closed
+
+
+@pytest.mark.parametrize(
+    ("when", "due"), [("by the 28th.", "06-28"), ("on the 3rd", "07-03"), ("on the 3rd floor", None)]
+)
+def test_a_day_of_the_month_is_the_next_such_day(say, when, due):
+    (reminder,) = say(f"Remind me to pay the rent {when}").learned
+    assert (reminder.due and f"{reminder.due:%m-%d}") == due

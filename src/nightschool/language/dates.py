@@ -25,6 +25,7 @@ _PHRASE = re.compile(
       (?P<day>{_YEAR}-\d\d-\d\d
         | \d\d?(?P<mark>[./])\d\d?(?P=mark){_YEAR}
         | (?:{_DAY}\ (?:of\ )?{_MONTH} | {_MONTH}\.?\ {_DAY}) (?:,?\ {_YEAR})?)
+    | (?P<nth>(?:(?<=\bby\ the\ )|(?<=\bon\ the\ )) \d\d?(?:st|nd|rd|th) (?=[.,!?]|$|\ (?:at|to)\b))
     | (?P<month>{_MONTH},?\ {_YEAR} | (?:(?<=\bin\ )|(?<=\bof\ )|(?<=\bby\ )|(?<=\bduring\ )) {_MONTH})
     | (?P<year>(?:(?<=\bin\ )|(?<=\bduring\ )){_YEAR})
     | (?P<shift>(?:the\ )?day\ (?:before\ yesterday|after\ tomorrow) | yesterday | tomorrow
@@ -94,6 +95,10 @@ def _read(shape: str, phrase: str, today: date, future: bool) -> tuple[date, dat
             return _around(_around(today, unit)[1], "day")
         case "weekday":
             return _weekday(phrase, today, future)
+        case "nth":  # In a shorter month, "the 31st" is its last day.
+            days = (today + relativedelta(months=months, day=int(phrase[:-2])) for months in (0, 1))
+            is_day = future and 0 < int(phrase[:-2]) <= 31
+            return _around(next(day for day in days if day >= today), "day") if is_day else None
         case "year":
             return _around(date(int(phrase), 1, 1), "year")
     day = _parse(phrase, today, future)
