@@ -9,6 +9,7 @@ from test_erasing import BOAT, fill_every_table, rows
 from test_importers import JUNE, MAY, THREE_CHATS
 
 from nightschool import InvalidInput
+from nightschool.importers import run
 
 MADE_AGAIN = {"event_index", "memory_vectors", "learning_watermarks", "job_runs", "readings", "model_usage"}
 MADE_AGAIN |= {"triples", "triple_uses"}  # The derived ones. Those that are asserted come with their origins.
@@ -158,3 +159,14 @@ def test_an_interrupted_import_is_finished_by_the_next(ns, tmp_path):
     assert 0 < ns.status().events < 2100
     ns.import_(path)
     assert (ns.import_(path).added, ns.status().events) == (0, 2100)
+
+
+def test_an_export_whose_lines_alternate_is_imported_in_batches(ns, say, tmp_path, monkeypatch):
+    say(*(f"My {pet}'s name is Rex." for pet in ("dog", "cat", "horse", "parrot", "goat", "rabbit")))
+    ns.export(path := tmp_path / "mixed.jsonl")
+    header, *lines = path.read_text().splitlines()
+    path.write_text("\n".join([header, *(line for pair in zip(lines[:6], lines[6:12], strict=True) for line in pair)]))
+    opened, real = [], run.open_ledger
+    monkeypatch.setattr(run, "open_ledger", lambda space: opened.append(space) or real(space))
+    other = ns.workspace("other")
+    assert (other.import_(path).added, len(other.memories.list()), len(opened)) == (6, 6, 1)
