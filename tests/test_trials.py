@@ -88,7 +88,8 @@ def test_a_withheld_lesson_leaks_neither_as_history_nor_through_the_agents_searc
             yield Proposal(text=LESSON, basis=Basis.NOTED, evidence={one.id: one.text}, **fields)
 
     ns.jobs.add(Learner("habit", ("threads",), habit))
-    say(*(f"Write to {name}, a member who has stopped coming, with a discount" for name in ("Al", "Bo", "Cy")))
+    long_request = "Write to {}, a member who has stopped coming, with a discount on the next two months"
+    say(*map(long_request.format, ("Al", "Bo", "Cy")))
     ns.impact.start_trial(next(memory.id for memory in ns.memories.list() if memory.text == LESSON))
     seen = set()
     for number in range(12):
