@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from nightschool.language.comparing.claims import USER, read_claim
+from nightschool.language.comparing.claims import TEAM, USER, read_claim
 from nightschool.language.dates import deadline, with_dates
 from nightschool.language.secrets import was_redacted
+from nightschool.language.stating.contacts import contact_statements
+from nightschool.language.stating.plain_forms import is_plain
 from nightschool.language.stating.reminders import calls_off
 from nightschool.language.stating.statements import Statement, find_statements
 from nightschool.learn import corrections, forgetting
@@ -39,6 +41,9 @@ def propose(messages: Sequence[Event], known: Known) -> Iterator[Proposal]:
     for message, found in zip(spoken, find_statements([m.text for m in spoken], known.space.reader), strict=True):
         correcting = message.role == "user" and (message.corrects or any(one.kind == "correction" for one in found))
         lasting = [one for one in found if one.kind != "correction" and _may_keep(one, message)]
+        if message.role == "contact":
+            more = contact_statements(message.text)
+            lasting += [one for one in more if not any(one.quote in kept.quote for kept in lasting)]
         yield from (_proposal(one, message, known, correcting) for one in lasting)
         # A corrected fact is kept as that fact alone, or the correction would outlive it.
         if correcting and all(one.kind == "rule" or not one.sure for one in lasting):
@@ -54,7 +59,8 @@ def _may_keep(statement: Statement, message: Event) -> bool:
         return False
     if message.role == "contact":
         claim = read_claim(statement.text)
-        about_self = claim.subject == USER and "instruction" not in claim.cues
+        household = claim.subject == TEAM and is_plain(statement.text)  # "We moved", but not "we agreed a discount".
+        about_self = (claim.subject == USER or household) and "instruction" not in claim.cues
         return statement.sure and about_self and statement.kind in ("fact", "preference", "goal")
     return True
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from heapq import nlargest
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from nightschool.model.playbook import is_experience
 from nightschool.model.results import Context
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
 from nightschool.recall import connections, goals, playbook, quoting
+from nightschool.recall.abiding import abides
 from nightschool.recall.connections import Connection
 from nightschool.recall.page import Page, Skip
 from nightschool.recall.project import add_orientation
@@ -26,6 +28,8 @@ from nightschool.workspace import Workspace
 
 _STANDING_SHARE = 0.6  # Of the budget, until the relevant lessons have had their turn.
 _WARNING_SHARE = 0.85  # Of what is left then, so that the best of the other lessons still fits.
+_ABIDING_SHARE = 0.7  # Likewise.
+_MAX_ABIDING = 8
 _SHORT_LINE = 60  # Bytes. It bounds how many standing memories could fit.
 _MAX_RELEVANT = 12
 _RELEVANT = 0.25
@@ -43,6 +47,7 @@ _CALLS_FOR = {
     "location": re.compile(
         r"\b(?:near ?(?:me|by|here)|around here|local(?:ly)?|weather|commute|my (?:area|city))\b", re.I
     ),
+    "price": re.compile(r"\b(?:prices?|pricing|costs?|fees?|how much)\b", re.I),
     "diet": re.compile(
         r"\b(?:eat|cook|bake|(?:recipe|meal|restaurant|snack|food|cuisine|dessert)s?|dish(?:es)?|dinner|dining|lunch"
         r"|breakfast|brunch|menu|takeaway)\b",
@@ -52,6 +57,9 @@ _CALLS_FOR = {
 # A diet is seldom one plain attribute, and an allergy is no nearer in meaning to "local dishes" than any other remark.
 _DIET = Query.of("allergy allergic intolerant diet vegan vegetarian kosher halal gluten dairy eat food", None)
 _MAX_DIET = 4
+# Nor does a price say "price".
+_PRICE, _AMOUNT = Query.of("costs price fee month year week each", None), re.compile(r"[$€£]\d")
+_MAX_PRICES = 4
 _CALLED_FOR = 0.15  # Added to relevance, so that loosely related tastes do not take its room.
 
 
@@ -63,17 +71,20 @@ def build_context(
     matches, rivals = _candidates(space, tx, query, only, max(page.room, 0) // _SHORT_LINE + 1, linked)
     standing = [match.memory for match in matches if is_standing(match.memory) or _is_due(match.memory, only.now)]
     standing.sort(key=lambda memory: (not memory.pinned, memory.kind != "commitment"))
+    abiding = [match.memory for match in matches if abides(match.memory) and match.memory.scope in only.scopes]
+    abiding = sorted(abiding, key=_precedence, reverse=True)[:_MAX_ABIDING]
     relevant = _without_promoted_corrections(tx, _relevant(matches, query, only.now))
     # An error's words are further from a request than a remark on the same subject is, yet it is the more use.
     warnings = [memory for memory in relevant if memory.kind == "error" and is_experience(memory)]
 
     page.add_quotes(quoting.corrections(tx, only, session), "correction")
     page.add_memories(standing, rivals, keep=round(page.room * (1 - _STANDING_SHARE)))
+    page.add_memories(abiding, rivals, keep=round(page.room * (1 - _ABIDING_SHARE)))
     page.add_memories(warnings, rivals, keep=round(page.room * (1 - _WARNING_SHARE)))
     page.add_memories(answers := goals.answers(space, tx, query, only), {goal.id: [] for goal in answers})
     page.add_memories(relevant, rivals)
     page.add_connections(connections.told(linked, {m.memory.id: m.memory for m in matches}, only.now), rivals)
-    page.add_memories(standing, rivals)
+    page.add_memories(standing + abiding, rivals)
     page.add_advice(relevant)
     page.add_quotes(quoting.history(space, tx, query, only), "history")
     if not query.text:
@@ -104,20 +115,30 @@ def _from_shelf(shelf: Shelf, query: Query, only: Filter, lines: int, linked: li
     due = [row for row in shelf.rows("kind", "commitment") if allowed[row] and _is_due(shelf.memories[row], only.now)]
     called = [shelf.rows("slot", (USER, name)) for name, cue in _CALLS_FOR.items() if cue.search(query.text)]
     standing = shelf.rows("standing", True)
+    abiding = [shelf.memories[row] for row in shelf.rows("abiding", True) if allowed[row]]
     always = [
         shelf.closest(query, standing[allowed[standing]], lines),
         shelf.rows("pinned", True),
         np.array(due, np.intp),
+        shelf.rows_of(memory.id for memory in nlargest(_MAX_ABIDING, abiding, key=_precedence)),
     ]
     # Many tasks read alike, so they are looked up apart, or they would crowd out all else.
     tried = allowed & shelf.among("experience", "success", "failure")
     if _CALLS_FOR["diet"].search(query.text):
         diets = shelf.match(_DIET, allowed & shelf.among("kind", "fact", "preference"), _MAX_DIET)
         called.append(shelf.rows_of(match.memory.id for match in diets))
+    if _CALLS_FOR["price"].search(query.text):
+        prices = shelf.match(_PRICE, allowed & shelf.among("kind", "fact"), _MAX_PRICES)
+        called.append(shelf.rows_of(match.memory.id for match in prices))
     if linked:
         called.append(connections.bearing_on(linked, shelf, allowed))
     found = shelf.match(query, allowed & ~tried, _MAX_RELEVANT, also=always + called)
     return found + playbook.candidates(shelf, query, tried, always)
+
+
+def _precedence(memory: Memory) -> tuple[bool, datetime, str]:
+    """A wish, such as to be left alone, outlasts later news."""
+    return memory.kind == "preference", memory.at, memory.id
 
 
 def _overrides(scoped: Memory, shared: Memory) -> bool:
@@ -162,6 +183,8 @@ def _relevant(matches: list[Match], query: Query, now: datetime) -> list[Memory]
 
 
 def _attribute(memory: Memory) -> str | None:
+    if memory.kind == "fact" and _AMOUNT.search(memory.text):
+        return "price"
     on_diet = memory.kind in ("fact", "preference") and not set(_DIET.terms).isdisjoint(term_ids(memory.text))
     return "diet" if on_diet else memory.attribute
 

@@ -47,10 +47,11 @@ class Page:
                 self._add([(one, "fact", one.link.in_words, one.notes)], 0)
 
     def add_advice(self, found: Iterable[Memory]) -> None:
-        """How to recover, once for each category of the failures that are on the page."""
+        """How to recover, once for each category of the failures on the page that do not say so themselves."""
         shown = {item.id for _, item in self._lines.values()}
         for memory in found:
-            if memory.id in shown and memory.category in ADVICE:
+            says_how = memory.kind == "correction" or memory.details.get("recovery")
+            if memory.id in shown and memory.category in ADVICE and not says_how:
                 self._add([(memory.but(scope=GLOBAL, speaker=None), "advice", ADVICE[memory.category], [])], 0)
 
     def add_quotes(self, quotes: Iterable[tuple[Event, str]], kind: str) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from nightschool.language.sentences import passages
 from nightschool.language.stating.own_words import own_words
+from nightschool.language.stating.passing import is_filler, is_one_off
 from nightschool.language.words import term_ids, wording
 from nightschool.model.events import Event
 from nightschool.model.memories import PENDING
@@ -17,6 +18,7 @@ from nightschool.store.transaction import Transaction
 from nightschool.workspace import Workspace
 
 _CAPITALISED = re.compile(r"\b[A-ZÀ-ÞА-Я][\w-]+")
+_LOOKS_BACK = re.compile(r"\b(?:did|was|were|happened|said|asked|told|earlier|last time|remember)\b", re.IGNORECASE)
 _MAX_QUOTES = 4
 _MAX_CORRECTIONS = 5
 _QUOTE_LENGTH = 320  # Characters.
@@ -39,7 +41,9 @@ def corrections(tx: Transaction, only: Filter, session: str | None) -> Iterator[
 
 
 def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> list[tuple[Event, str]]:
-    """Words that back an active memory are left to that memory."""
+    """Words that back an active memory are left to that memory. An old order would be taken for a new one."""
+    if is_filler(query.text):
+        return []
     reviewed = settings.read(tx).policy == "review"
     last_seq = progress.last_read(tx, [(progress.STATEMENTS, "threads")]) if reviewed else None
     found = find_events(space, tx, query, replace(only, people_only=True, last_seq=last_seq), 2 * _MAX_QUOTES)
@@ -50,9 +54,18 @@ def history(space: Workspace, tx: Transaction, query: Query, only: Filter) -> li
         and wording(event.text) != wording(query.text)
     ]
     asked = {term for one in (query, *query.others) for term in one.terms}
+    sayable = _sayable(
+        tx,
+        close,
+        only,
+        still_quoted=() if reviewed else PENDING,
+        asked=asked,
+        orders=bool(_LOOKS_BACK.search(query.text)),
+    )
     quotes = [
         (event, max(passages(said, _QUOTE_LENGTH), key=lambda passage: len(asked.intersection(term_ids(passage)))))
-        for event, said in _sayable(tx, close, only, still_quoted=() if reviewed else PENDING, asked=asked)
+        for event, said in sayable
+        if not is_filler(said)
     ]
     return _about_nobody_else(tx, quotes, only.scopes)[:_MAX_QUOTES]
 
@@ -76,6 +89,7 @@ def _sayable(
     *,
     still_quoted: Collection[str],
     asked: Collection[int] | None = None,
+    orders: bool = True,
 ) -> Iterator[tuple[Event, str]]:
     def withholds(link: memories.Backing) -> bool:
         # A pattern counts its words, and does not say what they said.
@@ -87,6 +101,8 @@ def _sayable(
     for event in found:
         taken = [link.text for link in backing if link.event == event.id]
         own = own_words(event.text[:_READ_LENGTH])
+        if not orders and event.role == "user":
+            taken += filter(is_one_off, own)
         said = " ".join(line for line in own if not any(text in line or line in text for text in taken))
         # What is left of a message may be beside the point that it was found for.
         if said and (not taken or asked is None or not set(term_ids(said)).isdisjoint(asked)):

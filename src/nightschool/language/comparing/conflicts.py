@@ -11,13 +11,22 @@ from functools import lru_cache
 from nightschool.language.comparing import claim_words as words
 from nightschool.language.comparing.claim_pairs import Pair
 from nightschool.language.comparing.claim_words import CONTRARY, EXCLUSIVE, NUMBER, is_number, sort_of
-from nightschool.language.comparing.claims import DATE_NOTE, Claim, read_claims
+from nightschool.language.comparing.claims import DATE_NOTE, TEAM, Claim, read_claims
 from nightschool.language.comparing.doubts import differ_in_one_thing, may_clash
 from nightschool.language.comparing.paraphrases import rewords, roles_differ
 from nightschool.language.words import wording
 
 UNRELATED = 0.2  # Below this cosine, a clash is more likely a misreading: "I moved to Figma", "I live in Rome".
 _RESIGNED = re.compile(rf"i {words.HELPERS}(?:quit|left) my job")
+_GIVEN_UP = re.compile(
+    r"\bwe(?:'re|'ve| are| have)? (?:(?:dropp|ditch|replac)(?:ed|ing)|no longer us(?:e|ing)|stopped using"
+    r"|(?:switch|migrat|mov)(?:ed|ing) (?:away )?(?:from|off)) "
+    r"(?!(?:the|an?|our|my)\b)(\w[\w.+-]*\w)(?P<where> (?:in|on) )?"
+)
+_CHOSEN = (
+    r"(?<!not )(?<!n't )(?<!never )(?<!longer )(?<!stopped )"
+    r"\b(?:us(?:es?|ing)|(?:go|going|went) with|chose|picked|(?:switched|migrated) (?:from \S+ )?to|(?:run|host)s? on)"
+)
 
 
 class Relation(Enum):
@@ -50,12 +59,27 @@ def _relate(new: str, old: str, similarity: float) -> Relation:
     governed = len(olds) > len(news) and any(claim.conditions for claim in olds)
     if not governed and all(SAME in relations for relations in found):
         return SAME
+    if (given_up := _given_up(new, old)) is REPLACES:
+        return REPLACES
     if any(REPLACES in relations for relations in found):
         # The loser goes whole, so it must say nothing else. One that announces a change is not the loser.
         losers = [olds] if any("changed" in claim.cues for claim in news) else [olds, news]
         says_more = any(len(claims) > 1 or "listed" in claims[0].cues for claims in losers)
         return UNSURE if says_more or 0 < similarity < UNRELATED else REPLACES
-    return UNSURE if any(UNSURE in relations for relations in found) else BOTH
+    return UNSURE if given_up or any(UNSURE in relations for relations in found) else BOTH
+
+
+def _given_up(new: str, old: str) -> Relation | None:
+    """One drops by name what the other chose. That ends the choice, unless it was for another purpose or says more."""
+    dropped = _GIVEN_UP.search(new.lower().replace("’", "'"))
+    if not dropped or not re.search(rf"{_CHOSEN} {re.escape(dropped[1])}(?![\w-])", old.lower()):
+        return None
+    news, (chosen, *more) = read_claims(new), read_claims(old)
+    covered = chosen.conditions - {words.term(dropped[1])} <= frozenset().union(*(claim.terms for claim in news))
+    alone = not (more or dropped["where"] or chosen.cues & {"listed", "denied"})
+    if not (covered and alone and chosen.subject == TEAM):
+        return UNSURE
+    return REPLACES if chosen.conditions or not any(claim.conditions for claim in news) else UNSURE
 
 
 def _compare(new: Claim, old: Claim, similarity: float, whole: bool) -> Relation:
@@ -124,6 +148,8 @@ def _other_subject(pair: Pair) -> Relation | None:
         return BOTH if new.slot and old.slot else _doubted(pair) or BOTH
     if any(map(is_number, new.about ^ old.about)) or new.slot or old.slot:
         return BOTH
+    if pair.changed and pair.rivals and new.about < old.about:  # "The intro" may be short for "the intro class".
+        return UNSURE
     if new.value[:1] == old.value[:1] or all(map(is_number, new.value[:1] + old.value[:1])):
         return UNSURE if pair.changed and new.value == old.value and not pair.many_valued else BOTH
     return (_doubted(pair) if pair.shared or pair.rivals else None) or BOTH

@@ -18,6 +18,8 @@ def may_clash(pair: Pair) -> bool:
     new, old = pair.new, pair.old
     if (pair.either("numbered") and not pair.changed) or (pair.either("past") and not pair.differ("past")):
         return False
+    if "past" in old.cues and "will" in new.value[:1] and not pair.shared:
+        return False  # What happened, and another thing that is to come.
     if not pair.differ("denied") and not pair.changed and not (pair.came and pair.gone):
         return False  # One only says more than the other.
     if pair.other_occasion and not pair.changed and new.value != old.value and new.value[:-1] == old.value[:-1]:

@@ -1,6 +1,7 @@
 """Wordings that are nearly always lasting. Short ones give the classifier little to go on, so these add to its odds."""
 
 import re
+from typing import Literal
 
 _I = r"(?:i|we)(?: (?:also|still|now|really|just|absolutely|strongly|usually|generally|currently|only|always|never))?"
 _I_AM = r"(?:i'?m|i am|we'?re|we are)(?: (?:also|still|now|originally|currently|very|\w+ly))?"
@@ -61,12 +62,45 @@ _RULES = {
     r".* (?:now|again)\W*$",
     "released": r"(?:you )?(?:do ?n[o']?t|no) (?:need|have) to \w.* any ?more\W*$|you no longer (?:need|have) to \w",
 }
+_WE_ARE = r"(?:(?:change of plans?|new plan)\W+)?we(?:'re|'ve| are| have)?(?: now)?"
+_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+_HOUR = r"(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon)\b"
+_NOT_FOR_NOW = r"(?!.*\b(?:today|tonight|yet|for now|right now|this (?:time|once|one)|for this|if|maybe)\b)"
+# These leave no doubt, though the classifier hears news or an order in them.
+_CERTAIN_FACTS = {
+    "change of tool": rf"{_WE_ARE} (?:(?:dropp|ditch)(?:ed|ing) (?!by|in|off|out|the|an?\b|\w+ (?:off|at)\b){_THING}"
+    r".*\b(?:for|favou?r|us(?:e|es|ing)|now|instead)\b|(?:switch|migrat)(?:ed|ing) (?:\w+ )?(?:from|off) \S+ .*\bto \w"
+    rf"|replac(?:ed|ing) (?!the){_THING}\S* with \w|moving (?:off|away from) {_THING})",
+    "tool": rf"{_WE_ARE} (?:using (?!the |an? ){_THING}\S* for {_THING}|(?:have to|must) support {_THING})",
+    "access": r"you need (?:the|an?) (?:\w+ )?(?:vpn|key|token|login|badge|tunnel|account) (?:for|to) \w",
+    "timetable": rf"our (?:[\w-]+ ){{1,4}}(?:is|are|starts?|runs?) (?:on )?(?:{_DAY} )?at {_HOUR}",
+    "new time": rf"(?!(?:i|we|it|that|this|s?he|they|you)\b)(?:[\w'-]+ ){{1,4}}(?:has |is |was |got )?"
+    rf"(?:moved|moves|moving|changed|rescheduled) (?:from \S+ )?to (?:{_HOUR}|{_DAY})",
+    "closure": rf"we(?:'re| are|'ll be| will be) (?:closed|shut) (?:(?:this|next|on|until|from) \w|{_DAY})",
+    "introduction": rf"(?:i'?m|i am) {_NAME}, (?:the|an?) (?:\w+ ?){{1,4}}$",
+}
+_CERTAIN_RULES = {
+    "lesson": r"(?:please )?(?:do ?n[o']?t|never|avoid) \w.*(?:\b(?:got|been|were|was) (?:burn(?:ed|t)|bitten|stung)"
+    r"|\b(?:bit|bitten|burn(?:ed|t)) (?:us|me)|the hard way"
+    r"|(?:that|it) (?:caused|broke|cost us) .*\b(?:last|before))\b",
+    "wording": r"(?:please )?(?:stop|quit) (?:calling|referring to) (?:them|people|(?:our|my|the) \w+s) (?:as )?"
+    r"\W?(?!\w+days)\w{3,}s\b",
+    "leave": r"you (?:can|may) (?!.*\b(?:it|this|that|these|those)\b)\w.* without (?:asking|checking|my approval)",
+}
+_CERTAIN: dict[Literal["fact", "rule"], re.Pattern[str]] = {
+    "fact": re.compile(f"{_NOT_FOR_NOW}(?:{'|'.join(_CERTAIN_FACTS.values())})", re.I),
+    "rule": re.compile(f"{_NOT_FOR_NOW}(?:{'|'.join(_CERTAIN_RULES.values())})", re.I),
+}
 _PLAIN = re.compile("|".join(f"(?:{form})" for form in _FORMS.values()), re.I)
 _PLAIN_RULE = re.compile(f"{_NOT_JUST_NOW}(?:{'|'.join(_RULES.values())})", re.I)
 
 
 def is_plain(text: str) -> bool:
-    return _has_form(_PLAIN, text) or is_plain_rule(text)
+    return _has_form(_PLAIN, text) or is_plain_rule(text) or certain_kind(text) is not None
+
+
+def certain_kind(text: str) -> Literal["fact", "rule"] | None:
+    return next((kind for kind, form in _CERTAIN.items() if _has_form(form, text)), None)
 
 
 def is_plain_rule(text: str) -> bool:

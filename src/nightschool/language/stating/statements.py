@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple, cast
 
 from nightschool.language.comparing.claim_words import VERBS, term
@@ -11,7 +12,7 @@ from nightschool.language.stating.classifier import LABELS, classify, features, 
 from nightschool.language.stating.clauses import Clause, clauses
 from nightschool.language.stating.corrections import is_correction
 from nightschool.language.stating.english import is_english
-from nightschool.language.stating.plain_forms import is_plain, is_plain_rule
+from nightschool.language.stating.plain_forms import certain_kind, is_plain, is_plain_rule
 from nightschool.language.words import words
 
 Kind = Literal["fact", "preference", "rule", "goal", "commitment", "correction"]
@@ -26,6 +27,7 @@ WORTH_ASKING = 0.7
 SURE = 0.88
 
 _PLAIN_ODDS = 10  # Among the examples, about ten plain forms are lasting for each that is not.
+_CERTAIN = 0.95  # Still worth a question when it is doubted.
 _DOUBT = 0.75  # In a task, a role-play or a "might", what would be sure becomes a question, and most else is dropped.
 _USUAL_CLAUSE = 70  # Characters. A rambling sentence counts as several clauses.
 _RAMBLING = 3  # Clauses.
@@ -38,6 +40,16 @@ _UNMEANT = re.compile(  # Open sarcasm, and a reminder that is declined.
     r"^\W*(?:yeah,? (?:right|sure)\b(?! now)|oh,? (?:joy|goody)\b|as if\b)|\s/s\W*$|🙄"
     r"|\b(?:no need to|needn['’]t|(?:don['’]?t|do not) (?:need|have) to) remind me\b(?!.*\bany ?more)",
     re.IGNORECASE,
+)
+_FOR_THIS_TASK = re.compile(
+    r"(?!.*\b(?:when|if|unless|all|every|each|default|who)\b)"
+    r"(?:.*\b(?:yet|this time|this once)(?:\s*[,;.!]|$)|(?:this time|just (?:do|fix|make|change) the)\b"
+    r"|(?:make|change|fix|add|update|convert) th(?:e|is|at) )",
+    re.IGNORECASE,
+)
+_BAN = re.compile(r"(?:please )?(?:never|don['’]?t|do not|stop|avoid)\b", re.IGNORECASE)
+_REMEDY = re.compile(
+    r"(?:(?:always|only|use|say|they['’]?re|they are)(?: \S+){1,3}|(?:\S+ ){1,5}(?:instead|a new one)\W*)$", re.I
 )
 _WRY = re.compile(r"\boh,? (?:great|sure|perfect)\b", re.IGNORECASE)
 _LONGEST_JOINED = 300  # Characters. A longer run of sentences is no longer one fact.
@@ -89,6 +101,8 @@ def _statements(message: str, parts: Sequence[Clause], chances: Mapping[int, Vec
         # A correction is kept with the task that it concerned, so it need not stand alone.
         first = place if kind == "correction" else _antecedent(parts, place)
         grounded = kind == "correction" or not clause.leans or first in found
+        if certain_kind(clause.unstopped):
+            first, grounded = place, True
         if not grounded and not (probability >= SURE and clause.cues & {"person", "standing"}):
             continue
         sure = probability >= SURE and grounded
@@ -97,7 +111,17 @@ def _statements(message: str, parts: Sequence[Clause], chances: Mapping[int, Vec
         replaces = first not in found or sure or not found[first].sure
         quote = message[parts[first].start : clause.end]
         found[first if replaces else place] = Statement(text, quote, kind, probability, sure)
+    for place, (clause, after) in enumerate(pairwise(parts)):
+        if (ban := found.get(place)) and ban.kind == "rule" and place + 1 not in found and _remedies(after, clause):
+            more = message[clause.end : after.end]
+            found[place] = ban._replace(text=clause.text + more, quote=message[clause.start : after.end])
     return list(found.values())
+
+
+def _remedies(clause: Clause, ban: Clause) -> bool:
+    """Whether it says what to do in place of what was just forbidden: "Never use floats. Always Decimal."."""
+    follows = clause.start - ban.end <= _LONGEST_GAP and not clause.cues & {"once", "question"}
+    return follows and bool(_BAN.match(ban.text) and _REMEDY.match(clause.text))
 
 
 def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterator[tuple[int, Kind, float]]:
@@ -108,14 +132,20 @@ def _lasting(parts: Sequence[Clause], chances: Mapping[int, Vectors]) -> Iterato
     for place, labels in chances.items():
         clause = parts[place]
         kind = "rule" if is_plain_rule(clause.unstopped) else cast(Kind, LABELS[1 + int(labels[1:].argmax())])
+        certain = certain_kind(clause.unstopped)
+        kind = certain or kind
+        passes = kind == "rule" and "standing" not in clause.cues
+        if passes and _FOR_THIS_TASK.match(clause.text):
+            continue
         exposed = in_task and kind not in ("correction", "commitment") and "standing" not in clause.cues
         # The longer a request, the likelier that a sentence in it is only background.
         weight = (1 - labels[0]) * _PLAIN_ODDS ** is_plain(clause.unstopped) / (1 + exposed * len(passing))
         unreal = any("unreal" in earlier.cues for earlier in parts[:place])
-        doubted = unreal or "hedge" in clause.cues or (exposed and _may_be_detail(clause, kind))
+        doubted = unreal or "hedge" in clause.cues or (exposed and not certain and _may_be_detail(clause, kind))
         doubted = doubted or bool(_WRY.search(clause.lead_in))
         doubted = doubted or (kind == "rule" and size > _RAMBLING and not _is_order(clause))
-        probability = float(weight / (weight + labels[0])) * _DOUBT**doubted
+        doubted = doubted or (passes and _mends_one_thing(clause))
+        probability = max(float(weight / (weight + labels[0])), _CERTAIN * bool(certain)) * _DOUBT**doubted
         # A relation between two named things needs no classifier, unless it may be a detail of the task at hand.
         if probability < SURE and kind != "correction" and not (doubted or in_task) and relates(clause.text):
             kind, probability = "fact", SURE
@@ -136,6 +166,11 @@ def _may_be_detail(clause: Clause, kind: Kind) -> bool:
     """Whether, said beside a request, it could hold for that request only, as "Use tabs" could."""
     stands = "own" in clause.cues or is_plain(clause.unstopped) or clause.leans
     return kind == "rule" or bool(clause.cues & {"task", "specifies", "tentative"}) or not stands
+
+
+def _mends_one_thing(clause: Clause) -> bool:
+    """As "no, use the other date" does, though it has the form of a rule."""
+    return clause.text.split()[1:2] == ["the"] and is_correction(clause.lead_in + clause.text)
 
 
 def _is_order(clause: Clause) -> bool:
