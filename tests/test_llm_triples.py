@@ -34,7 +34,8 @@ def graph(ns, **place):
 def test_a_triple_comes_with_the_one_call_and_goes_with_its_memory(ns, model, kind):
     finds(model, SAID)
     ns.record.message(SAID) if kind == "message" else ns.record.document(SAID, title="Edge")
-    ns.learn()
+    for doubt in ns.learn().waiting:  # Whether a user meant this to last is the owner's call.
+        ns.inbox.approve(doubt.id)
     assert (graph(ns), len(model.prompts)) == ([("CDN", "sits-in-front-of", "storefront")], 1)
     assert ns.context("Purge the CDN").text.count("sits in front of") == 1
     (memory,) = ns.memories.list()
