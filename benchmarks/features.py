@@ -61,6 +61,10 @@ def search(case: Case) -> None:
     case.ns.search(case.text)
 
 
+def search_everywhere(case: Case) -> None:
+    case.ns.search(case.text, scope="*")
+
+
 def link(case: Case) -> None:
     case.ns.graph.add([(case.name, "part-of", "team1")])
 
@@ -69,7 +73,7 @@ QUERY, TEXT, REQUEST, HERE = {"query": "{text}"}, {"text": "{text}"}, {"request"
 DONE, TRIPLE = REQUEST | {"outcome": "success"}, {"triples": [["{name}", "part-of", "team1"]]}
 FEATURES = {
     "search": Feature(search, "search {text}", ("search", QUERY | HERE), ("search_memories", QUERY)),
-    "search every scope": Feature(lambda c: c.ns.search(c.text, scope="*")),
+    "search every scope": Feature(search_everywhere, before=search_everywhere),
     "context": Feature(
         lambda c: c.ns.context(c.text), "context {text}", ("context", QUERY | HERE), ("get_context", REQUEST)
     ),

@@ -122,5 +122,5 @@ def test_an_erased_file_stays_out(ns, load):
 
 def test_the_missing_extra_is_named(ns, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "pyoxigraph", None)
-    with pytest.raises(InvalidInput, match=r"nightschool\[rdf\]"):
+    with pytest.raises(InvalidInput, match=r"pip install .*\[rdf\]"):
         ns.graph.export(tmp_path / "out.ttl")

@@ -174,7 +174,8 @@ class _Import:
             for _, line in lines:
                 if isinstance(line, archive.MemoryLine):
                     adopted.add(line.memory.id)
-                    gate.adopt(ledger, line.memory, line.quotes, line.cards, adopted)
+                    others = adopted if line.memory.scope in in_use else None
+                    gate.adopt(ledger, line.memory, line.quotes, line.cards, others)
                 elif isinstance(line, archive.AgentLine):
                     agent.restore(ledger.tx, line.agent)
                 elif isinstance(line, archive.GraphLine):

@@ -195,9 +195,12 @@ def was_overtaken(memory: Memory) -> bool:
 
 
 def adopt(
-    ledger: Ledger, memory: Memory, quotes: Sequence[Quote], cards: Sequence[Card], others: Container[str]
+    ledger: Ledger, memory: Memory, quotes: Sequence[Quote], cards: Sequence[Card], others: Container[str] | None
 ) -> None:
-    """Take in an exported memory as it stands. It is checked against all but the `others` that came with it."""
+    """Take in an exported memory as it stands. It is checked against all but the `others` that came with it.
+
+    `None` says that its scope holds nothing else.
+    """
     tx = ledger.tx
     erased = tombstones.buried(tx, [by_id := marks.of_id(memory.id), marks.of_words(memory.scope, memory.text)])
     if by_id in erased or any(memory.at <= when for when in erased.values()):
@@ -208,7 +211,7 @@ def adopt(
     memories.support(tx, memory.id, quotes)
     for card in cards:
         suggestions.save(tx, card.but(memory_id=memory.id))
-    if memory.status == "active" and (near := ledger.neighbours(memory, skip=others)):
+    if memory.status == "active" and others is not None and (near := ledger.neighbours(memory, skip=others)):
         ledger.activate(memory, near)
 
 
