@@ -7,7 +7,6 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from nightschool.graph.aliases import Aliases
-from nightschool.graph.bulk import in_bulk
 from nightschool.graph.joining import (
     ALIASES,
     CONFIDENCE,
@@ -39,6 +38,7 @@ from nightschool.model.graph import (
     spelled_out,
 )
 from nightschool.model.scopes import GLOBAL
+from nightschool.record.bulk import uncollected
 from nightschool.store import triples
 from nightschool.store.transaction import Transaction
 
@@ -55,7 +55,7 @@ def is_due(tx: Transaction) -> bool:
     return triples.inferred(tx) < triples.last_id(tx)
 
 
-@in_bulk()
+@uncollected()
 def infer(tx: Transaction, *, afresh: bool = False) -> Inference:
     """Draw the conclusions of what is new since the last run, or `afresh` of everything."""
     done = 0 if afresh else triples.inferred(tx)
@@ -68,7 +68,7 @@ def infer(tx: Transaction, *, afresh: bool = False) -> Inference:
     return result
 
 
-@in_bulk()
+@uncollected()
 def restore(tx: Transaction, lost: Sequence[Edge]) -> None:
     """After a removal, conclude again those of the lost triples that have another proof."""
     done, heads = triples.last_id(tx), _Batch(facts(lost))

@@ -6,12 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from nightschool.graph.aliases import Aliases, is_visible
-from nightschool.graph.bulk import in_bulk
 from nightschool.graph.joining import EDGE, Fetch, TooManyMatches, Wanted, facts, is_variable, join, plan, stored
 from nightschool.graph.rules import BUILT_IN
 from nightschool.model.errors import InvalidInput
 from nightschool.model.graph import MAX_MATCHES, RULE_ID, SAME_AS_ID, Edge, Names, Proof, Rule, name_id
 from nightschool.model.scopes import EVERY_SCOPE, GLOBAL
+from nightschool.record.bulk import uncollected
 from nightschool.store import triples
 from nightschool.store.transaction import Transaction
 
@@ -63,7 +63,7 @@ class _View:
         return list(found.values())
 
 
-@in_bulk()
+@uncollected()
 def find(
     tx: Transaction,
     scopes: Sequence[str],

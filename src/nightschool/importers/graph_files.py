@@ -4,7 +4,6 @@ from hashlib import blake2b
 from pathlib import Path
 
 from nightschool.graph import reading, writing
-from nightschool.graph.bulk import in_bulk
 from nightschool.graph.rules import read_rules
 from nightschool.importers import csv_triples, rdf
 from nightschool.model.errors import InvalidInput
@@ -12,6 +11,7 @@ from nightschool.model.events import Draft
 from nightschool.model.graph import SAME_AS
 from nightschool.model.results import Imported, Problem
 from nightschool.model.scopes import GLOBAL
+from nightschool.record.bulk import uncollected
 from nightschool.store.files import write_atomically
 from nightschool.workspace import Workspace
 
@@ -19,7 +19,7 @@ MAX_BYTES = 200_000_000  # A file is read whole, and added in one transaction.
 _MAX_PROBLEMS = 100
 
 
-@in_bulk()
+@uncollected()
 def import_triples(space: Workspace, path: Path, scope: str | None, *, dry_run: bool = False) -> Imported:
     claims: list[writing.Claim] = []
     added = 0

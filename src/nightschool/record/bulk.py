@@ -4,11 +4,11 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_LARGE = 5000  # Messages. From here on, collections take a fifth of the time, and find nothing: records hold no cycle.
+_LARGE = 5000  # Records. From here on, collections take a fifth of the time, and find nothing: they hold no cycle.
 
 
 @contextmanager
-def uncollected(size: int) -> Iterator[None]:
+def uncollected(size: int = _LARGE) -> Iterator[None]:
     if size < _LARGE or not gc.isenabled():
         yield
         return
