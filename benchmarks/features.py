@@ -110,7 +110,7 @@ FEATURES = {
     "goals": Feature(lambda c: c.ns.goals.list(), "goals", ("goals", {})),
     "status": Feature(lambda c: c.ns.status(), http=("status", {})),
     "export": Feature(lambda c: c.whole.export(c.file), "export {file}", ("export", {})),
-    "import": Feature(lambda c: c.copy.import_(c.file), before=lambda c: c.copy.erase(workspace=True)),
+    "import": Feature(lambda c: c.copy.import_(c.file)),
     "erase a session": Feature(erase, "erase --session {name} --yes", ("erase", {"session": "{name}"}), before=say),
     "search after erasing": Feature(search, before=lambda c: (say(c), erase(c))),
 }
@@ -230,7 +230,8 @@ def measure(setup: Setup, corpus: Corpus, db: str, fill: Callable[..., None]) ->
     def case() -> Case:
         number = next(numbers)
         text = corpus.questions[number % len(corpus.questions)]
-        return Case(ns.bind(SCOPE), ns, ns.workspace(f"{name}-copy"), text, f"n{number}", setup.folder / "export.jsonl")
+        copy = ns.workspace(f"{name}-{number}")  # One that was erased would refuse the same events again.
+        return Case(ns.bind(SCOPE), ns, copy, text, f"n{number}", setup.folder / "export.jsonl")
 
     try:
         for start, stop in ((0, usual), (usual, 10 * usual)):
