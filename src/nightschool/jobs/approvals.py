@@ -27,7 +27,7 @@ def _run(work: Work) -> None:
     with work.space.transaction() as tx:
         decided = suggestions.count(tx, status=approvals.DECIDED)
         is_new = decided != progress.watermark(tx, JOB.name, "decisions")
-        if decided < _ENOUGH or not (is_new or suggestions.count(tx, status="waiting", chance=UNRANKED)):
+        if decided < _ENOUGH or not (is_new or suggestions.count_waiting(tx, chance=UNRANKED)):
             return
     with open_ledger(work.space) as ledger:
         tx, made = ledger.tx, approvals.decisions(ledger.tx)

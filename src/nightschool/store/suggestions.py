@@ -94,7 +94,7 @@ def count(tx: Transaction, **match: Any) -> int:
 
 
 def count_waiting(tx: Transaction, **match: Any) -> int:
-    return tx.count(suggestions, status="waiting", **match)
+    return count(tx, status="waiting", **match)
 
 
 def remove(tx: Transaction, id: str) -> None:
